@@ -1,0 +1,12 @@
+//! A Sound Blaster 16 driver and an integer spatial mixer, with no OS, heap or FPU.
+
+#![no_std]
+
+#[cfg(test)]
+extern crate std;
+
+mod format;
+
+pub mod sound;
+
+pub use format::{Bits, Channels, Format};
