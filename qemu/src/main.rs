@@ -1,0 +1,3 @@
+//! The `sb16` program.
+
+fn main() {}
