@@ -7,6 +7,7 @@ extern crate std;
 
 mod format;
 
+pub mod driver;
 pub mod sound;
 
 pub use format::{Bits, Channels, Format};

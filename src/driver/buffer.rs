@@ -1,0 +1,122 @@
+//! Memory that the 8237 can reach.
+
+#![allow(unsafe_code)]
+
+use core::{cell::UnsafeCell, ops::Range, ptr::NonNull};
+
+use volatile::VolatileRef;
+
+use super::BufferError;
+use super::spec::i8237::{ADDRESS_LIMIT, PAGE_BYTES};
+
+/// The alignment of a buffer and of each half, so that a stereo frame can be stored as one word.
+pub(super) const ALIGN: usize = 4;
+
+/// Memory that keeps the ISA DMA rules: aligned, below 16 MB and inside one 64 KB page.
+///
+/// It also stops short of the page's end, as a ring that ends there can make DOSBox exit.
+#[derive(Debug)]
+pub struct DmaBuffer {
+    memory: VolatileRef<'static, [u8]>,
+    physical: usize,
+}
+
+impl DmaBuffer {
+    /// Checks `memory`, which the bus sees at the address `physical`.
+    ///
+    /// # Safety
+    ///
+    /// `memory` must be initialised, writable and physically contiguous from `physical`. It must
+    /// stay so, and be left to the driver, while the buffer exists or the card plays from it.
+    pub unsafe fn new(memory: NonNull<[u8]>, physical: usize) -> Result<Self, BufferError> {
+        if !physical.is_multiple_of(ALIGN) || !memory.addr().get().is_multiple_of(ALIGN) {
+            return Err(BufferError::Misaligned);
+        }
+        if physical.saturating_add(memory.len()) > ADDRESS_LIMIT {
+            return Err(BufferError::Above16Mb(physical));
+        }
+        if memory.len() >= bytes_to_page_end(physical) {
+            return Err(BufferError::ReachesPageEnd(physical));
+        }
+        // SAFETY: the caller gave up the memory for as long as we hold it.
+        Ok(Self { memory: unsafe { VolatileRef::new(memory) }, physical })
+    }
+
+    /// The size in bytes.
+    pub fn capacity(&self) -> usize {
+        self.memory.as_ptr().as_raw_ptr().len()
+    }
+
+    /// The address that the bus sees.
+    pub fn physical_address(&self) -> usize {
+        self.physical
+    }
+
+    /// Sets every byte. The stores are volatile, as only the 8237 will read them.
+    pub(super) fn fill(&mut self, byte: u8) {
+        for offset in 0..self.capacity() {
+            // SAFETY: the offset is within the memory.
+            let cell = unsafe { self.memory.as_mut_ptr().map(|all| all.cast::<u8>().add(offset)) };
+            cell.write(byte);
+        }
+    }
+
+    /// Lends a part as plain memory, so that it can be mixed into without a copy. A fence must
+    /// follow before the stores can be counted on.
+    pub(super) fn lend(&mut self, bytes: Range<usize>) -> &mut [u8] {
+        // SAFETY: the memory is ours alone and `self` stays borrowed. The 8237 never writes it.
+        let all = unsafe { self.memory.as_mut_ptr().as_raw_ptr().as_mut() };
+        &mut all[bytes]
+    }
+}
+
+fn bytes_to_page_end(physical: usize) -> usize {
+    PAGE_BYTES - physical % PAGE_BYTES
+}
+
+/// Room in a `static` for a [`DmaBuffer`] of `BYTES` bytes.
+///
+/// It takes twice that, so that wherever the linker puts it one stretch is clear of a 64 KB line.
+/// It lands in `.bss`, which the kernel must keep below 16 MB.
+#[derive(Debug)]
+#[repr(align(4))]
+pub struct StaticDmaBuffer<const BYTES: usize>(UnsafeCell<[[u8; BYTES]; 2]>);
+
+// SAFETY: only `claim` reaches the memory, and its caller promises to be the only user.
+unsafe impl<const BYTES: usize> Sync for StaticDmaBuffer<BYTES> {}
+
+impl<const BYTES: usize> StaticDmaBuffer<BYTES> {
+    /// Reserves the room. `BYTES` must be less than 64 KB.
+    pub const fn new() -> Self {
+        const { assert!(BYTES < PAGE_BYTES, "a DMA buffer must be smaller than 64 KB") };
+        Self(UnsafeCell::new([[0; BYTES]; 2]))
+    }
+
+    /// Makes the buffer. `to_physical` translates an address; without paging, it is `|a| a`.
+    ///
+    /// # Safety
+    ///
+    /// No other buffer claimed from `self` may exist. All of `self` must be physically contiguous
+    /// from the address that `to_physical` gives.
+    pub unsafe fn claim(
+        &'static self,
+        to_physical: impl FnOnce(usize) -> usize,
+    ) -> Result<DmaBuffer, BufferError> {
+        let room = NonNull::from(&self.0).cast::<u8>();
+        let physical = to_physical(room.addr().get());
+        let before_line = bytes_to_page_end(physical);
+        let skip = if BYTES < before_line { 0 } else { before_line };
+        // SAFETY: `skip` is at most `BYTES`, so the stretch lies within the room, which is static.
+        // The caller vouches for the rest.
+        unsafe {
+            let memory = NonNull::slice_from_raw_parts(room.add(skip), BYTES);
+            DmaBuffer::new(memory, physical.saturating_add(skip))
+        }
+    }
+}
+
+impl<const BYTES: usize> Default for StaticDmaBuffer<BYTES> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

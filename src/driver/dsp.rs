@@ -1,0 +1,146 @@
+//! Conversation with the chips on a card. Every wait is bounded.
+
+use core::fmt;
+
+use embedded_hal::delay::DelayNs;
+
+use super::spec::ct1745::{self, IrqStatus};
+use super::spec::dsp::{self, Mode, command, port};
+use super::{DriverError, Ports};
+use crate::{Bits, Channels, Format};
+
+/// About a tenth of a second on the ISA bus.
+const POLLS: u32 = 100_000;
+/// Creative's cards need 3; the rest is margin for clones and for a hasty delay.
+const RESET_PULSE_US: u32 = 100;
+
+/// The version of the DSP's firmware, which tells the family of the card. Prints as `4.05`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Version {
+    /// 4 on an SB16 or AWE, 3 on an SB Pro.
+    pub major: u8,
+    /// The revision.
+    pub minor: u8,
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{:02}", self.major, self.minor)
+    }
+}
+
+/// The DSP at one base port, and the mixer chip beside it.
+#[derive(Debug)]
+pub(super) struct Dsp<P, D> {
+    pub ports: P,
+    pub delay: D,
+    pub base: u16,
+}
+
+impl<P: Ports, D: DelayNs> Dsp<P, D> {
+    /// Ends whatever the DSP was doing, on every model and in every mode.
+    pub fn reset(&mut self) -> Result<(), DriverError> {
+        self.write(port::RESET, 1);
+        self.delay.delay_us(RESET_PULSE_US);
+        self.write(port::RESET, 0);
+        self.delay.delay_us(dsp::READY_AFTER_US);
+        // Some cards give up one stale byte first.
+        let ready = (0..2).map_while(|_| self.receive()).any(|byte| byte == dsp::READY);
+        if ready { Ok(()) } else { Err(DriverError::NoAnswer(self.base)) }
+    }
+
+    pub fn version(&mut self) -> Result<Version, DriverError> {
+        self.send(command::VERSION, &[])?;
+        let mut reply = || self.receive().ok_or(DriverError::NoReply(command::VERSION));
+        Ok(Version { major: reply()?, minor: reply()? })
+    }
+
+    pub fn set_rate(&mut self, rate_hz: u16) -> Result<(), DriverError> {
+        // Drivers proven on real cards set both directions, even for playback alone.
+        self.send(command::OUTPUT_RATE, &rate_hz.to_be_bytes())?;
+        self.send(command::INPUT_RATE, &rate_hz.to_be_bytes())
+    }
+
+    /// Starts auto-init playback, with an IRQ after every `block_frames`.
+    pub fn play(&mut self, format: Format, block_frames: usize) -> Result<(), DriverError> {
+        let (command, mut mode) = match format.bits {
+            Bits::Eight => (command::PLAY_8, Mode::empty()),
+            Bits::Sixteen => (command::PLAY_16, Mode::SIGNED),
+        };
+        mode.set(Mode::STEREO, format.channels == Channels::Stereo);
+        // The DSP counts single samples, whatever the width of the DMA channel.
+        let [low, high] = ((block_frames * format.channels.count() - 1) as u16).to_le_bytes();
+        self.send(command, &[mode.bits(), low, high])
+    }
+
+    pub fn set_paused(&mut self, bits: Bits, paused: bool) -> Result<(), DriverError> {
+        let command = match (bits, paused) {
+            (Bits::Eight, true) => command::PAUSE_8,
+            (Bits::Eight, false) => command::RESUME_8,
+            (Bits::Sixteen, true) => command::PAUSE_16,
+            (Bits::Sixteen, false) => command::RESUME_16,
+        };
+        self.send(command, &[])
+    }
+
+    pub fn pending_irqs(&mut self) -> IrqStatus {
+        IrqStatus::from_bits_truncate(self.read_mixer(ct1745::register::IRQ_STATUS))
+    }
+
+    /// Acknowledges whatever is pending, and says whether anything was.
+    ///
+    /// The card is asked, because the format does not tell: 16-bit sound on an 8-bit channel
+    /// raises the 16-bit IRQ on a real card and the 8-bit one in QEMU.
+    pub fn acknowledge(&mut self) -> bool {
+        let pending = self.pending_irqs();
+        if pending.contains(IrqStatus::DMA_8) {
+            self.read(port::ACKNOWLEDGE_8);
+        }
+        if pending.contains(IrqStatus::DMA_16) {
+            self.read(port::ACKNOWLEDGE_16);
+        }
+        !pending.is_empty()
+    }
+
+    pub fn read_mixer(&mut self, register: u8) -> u8 {
+        self.write_and_settle(ct1745::port::INDEX, register);
+        self.read(ct1745::port::DATA)
+    }
+
+    pub fn write_mixer(&mut self, register: u8, value: u8) {
+        self.write_and_settle(ct1745::port::INDEX, register);
+        self.write_and_settle(ct1745::port::DATA, value);
+    }
+
+    fn send(&mut self, command: u8, arguments: &[u8]) -> Result<(), DriverError> {
+        for &byte in [command].iter().chain(arguments) {
+            // The busy bit flickers even when idle, so nothing may come between poll and write.
+            self.poll(port::WRITE, 0).ok_or(DriverError::DspBusy(command))?;
+            self.write(port::WRITE, byte);
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self) -> Option<u8> {
+        self.poll(port::READ_STATUS, dsp::STATUS_BIT)?;
+        Some(self.read(port::READ))
+    }
+
+    fn poll(&mut self, offset: u16, wanted: u8) -> Option<()> {
+        (0..POLLS).any(|_| self.read(offset) & dsp::STATUS_BIT == wanted).then_some(())
+    }
+
+    fn write_and_settle(&mut self, offset: u16, value: u8) {
+        self.write(offset, value);
+        self.delay.delay_us(ct1745::SETTLE_US);
+    }
+
+    fn read(&mut self, offset: u16) -> u8 {
+        self.ports.read(self.base + offset)
+    }
+
+    fn write(&mut self, offset: u16, value: u8) {
+        self.ports.write(self.base + offset, value);
+    }
+}

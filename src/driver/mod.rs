@@ -1,0 +1,73 @@
+//! The Sound Blaster 16 driver: it finds the card and plays a ring of two halves over ISA DMA.
+//!
+//! A [`Card`] and a [`DmaBuffer`] make a [`Stream`]. The card interrupts each time it has played a
+//! half, and the handler fills that half again.
+//!
+//! ```no_run
+//! # #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+//! # fn main() -> Result<(), Box<dyn core::error::Error>> {
+//! # fn render(_: &mut [u8]) {}
+//! # fn unmask_irq(_: u8) {}
+//! # fn end_of_interrupt() {}
+//! use sb16::Format;
+//! use sb16::driver::{Card, PortDelay, StaticDmaBuffer, Stream, X86Ports};
+//!
+//! static RING: StaticDmaBuffer<8192> = StaticDmaBuffer::new();
+//!
+//! // SAFETY: we run in ring 0, memory is identity-mapped, and the ring is claimed once.
+//! let (ports, ring) = unsafe { (X86Ports::new(), RING.claim(|address| address)?) };
+//! let card = Card::scan(ports, PortDelay::new(ports), |_base| {})?;
+//! let mut stream = Stream::new(card, ring);
+//! stream.start(Format::CD, 1024, render)?;
+//! unmask_irq(stream.card().resources().irq);
+//!
+//! // In the handler of that IRQ:
+//! if let Some(mut half) = stream.acknowledge() {
+//!     render(half.bytes());
+//!     half.finish();
+//! }
+//! end_of_interrupt();
+//! # Ok(())
+//! # }
+//! # #[cfg(not(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64"))))]
+//! # fn main() {}
+//! ```
+//!
+//! # Interrupts
+//!
+//! The driver never touches the 8259 or the interrupt flag. The card's mixer index and the 8237's
+//! byte flip-flop are shared state, so call it with interrupts off; or, if no other handler uses
+//! ISA DMA, with just the card's IRQ masked.
+//!
+//! Filling a half touches no port and may take long. To let the timer and keyboard in meanwhile:
+//!
+//! 1. Call [`Stream::acknowledge`].
+//! 2. **Mask the card's line at the 8259**, send EOI and enable interrupts.
+//! 3. Fill [`Half::bytes`].
+//! 4. Disable interrupts, call [`Half::finish`] and unmask the line.
+//!
+//! The mask keeps the handler from being entered twice. The 8259 remembers an IRQ that comes
+//! meanwhile, and delivers it when the handler has returned.
+
+mod buffer;
+mod card;
+mod dma;
+mod dsp;
+mod error;
+mod ports;
+mod resources;
+mod ring;
+mod spec;
+mod stream;
+mod volume;
+
+pub use buffer::{DmaBuffer, StaticDmaBuffer};
+pub use card::{BASE_PORTS, Capabilities, Card};
+pub use dsp::Version;
+pub use error::{BufferError, DriverError};
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+pub use ports::X86Ports;
+pub use ports::{PortDelay, Ports};
+pub use resources::Resources;
+pub use stream::{Half, State, Stream};
+pub use volume::Volume;

@@ -1,0 +1,73 @@
+//! The arithmetic of two halves. It touches no hardware.
+
+use core::ops::Range;
+
+use super::spec::dsp::FIFO_SAMPLES;
+use super::{DriverError, buffer::ALIGN};
+use crate::Format;
+
+/// Twice the FIFO, so that the end of a half is never taken for its start.
+pub(super) const MIN_HALF_FRAMES: usize = 2 * FIFO_SAMPLES;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Which {
+    First,
+    Second,
+}
+
+impl Which {
+    pub fn other(self) -> Self {
+        match self {
+            Self::First => Self::Second,
+            Self::Second => Self::First,
+        }
+    }
+}
+
+/// The shape of a ring that fits its buffer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ring {
+    pub format: Format,
+    half_bytes: usize,
+}
+
+impl Ring {
+    pub fn new(format: Format, half_frames: usize, available: usize) -> Result<Self, DriverError> {
+        let needed = half_frames.saturating_mul(2 * format.frame_bytes());
+        if needed > available {
+            return Err(DriverError::BufferTooSmall { needed, available });
+        }
+        let half_bytes = needed / 2;
+        if half_frames < MIN_HALF_FRAMES || !half_bytes.is_multiple_of(ALIGN) {
+            return Err(DriverError::BadHalfLength(half_frames));
+        }
+        Ok(Self { format, half_bytes })
+    }
+
+    pub fn bytes(self) -> usize {
+        2 * self.half_bytes
+    }
+
+    pub fn range_of(self, half: Which) -> Range<usize> {
+        match half {
+            Which::First => 0..self.half_bytes,
+            Which::Second => self.half_bytes..self.bytes(),
+        }
+    }
+
+    pub fn half_at(self, offset: usize) -> Which {
+        if offset < self.half_bytes { Which::First } else { Which::Second }
+    }
+
+    /// Whether `offset` is within the FIFO's depth of the end of `half`.
+    pub fn is_near_end_of(self, half: Which, offset: usize) -> bool {
+        let fifo_bytes = FIFO_SAMPLES * usize::from(self.format.bits.count() / 8);
+        let end = self.range_of(half).end;
+        (end - fifo_bytes..end).contains(&offset)
+    }
+
+    /// The time that one sample lasts, rounded up.
+    pub fn sample_us(self) -> u32 {
+        1_000_000_u32.div_ceil(self.format.rate_hz * self.format.channels.count() as u32)
+    }
+}

@@ -1,0 +1,47 @@
+//! The CT1745: the SB16's analogue mixer, which also reports the card's wiring and interrupts.
+
+use bitflags::bitflags;
+
+/// Offsets from the card's base port.
+pub mod port {
+    pub const INDEX: u16 = 0x4;
+    pub const DATA: u16 = 0x5;
+}
+
+pub mod register {
+    /// Any write silences the CD, line and microphone inputs and flattens the tone controls.
+    /// The IRQ and DMA settings stay.
+    pub const RESET: u8 = 0x00;
+    /// Left and right.
+    pub const MASTER: [u8; 2] = [0x30, 0x31];
+    /// The DAC's level, left and right.
+    pub const VOICE: [u8; 2] = [0x32, 0x33];
+    /// Bit n selects entry n of [`IRQ_LINES`](super::IRQ_LINES). Other bits may read as ones.
+    pub const IRQ_SELECT: u8 = 0x80;
+    /// Bit n selects DMA channel n. Bits 2 and 4 may read as ones.
+    pub const DMA_SELECT: u8 = 0x81;
+    pub const IRQ_STATUS: u8 = 0x82;
+}
+
+bitflags! {
+    /// The interrupts that await acknowledgement. Bit 2 is the MPU-401's, and the top four bits
+    /// vary with the model.
+    #[derive(Clone, Copy)]
+    pub struct IrqStatus: u8 {
+        const DMA_8 = 0x01;
+        const DMA_16 = 0x02;
+    }
+}
+
+/// The pin that the card calls IRQ 2 arrives as IRQ 9 on an AT.
+pub const IRQ_LINES: [u8; 4] = [9, 5, 7, 10];
+pub const BYTE_CHANNELS: [u8; 3] = [0, 1, 3];
+pub const WORD_CHANNELS: [u8; 3] = [5, 6, 7];
+
+/// A volume register holds a level in its top five bits.
+pub const LEVEL_SHIFT: u32 = 3;
+/// The level of 0 dB.
+pub const FULL_LEVEL: u8 = 31;
+pub const DB_PER_LEVEL: u8 = 2;
+/// The pause after each write to the index or the data.
+pub const SETTLE_US: u32 = 10;
