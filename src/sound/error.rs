@@ -1,0 +1,49 @@
+//! Why a file cannot be played, and what to do about it.
+
+use thiserror::Error;
+
+use super::fold::MAX_CHANNELS;
+
+const ADVICE: &str = "save it as a 16-bit PCM WAV";
+
+/// Why a sound file cannot be played.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum SoundError {
+    /// The file has no bytes.
+    #[error("the file is empty; copy it again")]
+    Empty,
+    /// The file is of no kind that is known.
+    #[error("not a WAV file; {ADVICE}")]
+    NotWav,
+    /// The file is of this kind, or holds this encoding, which is known but not read.
+    #[error("{0} audio is not supported; {ADVICE}")]
+    Unsupported(&'static str),
+    /// The file's format tag is not known.
+    #[error("WAV encoding {0:#06x} is not supported; {ADVICE}")]
+    UnknownEncoding(u16),
+    /// The chunk of this name is absent or too short.
+    #[error("the WAV file has no whole '{0}' chunk; it is damaged or cut off, so copy it again")]
+    MissingChunk(&'static str),
+    /// The samples have this many bits.
+    #[error("{0}-bit PCM is not supported, only 8 to 32 bits; {ADVICE}")]
+    BadBits(u16),
+    /// The file has this many channels.
+    #[error("{0} channels are not supported, only 1 to {MAX_CHANNELS}; save it as mono or stereo")]
+    BadChannels(u16),
+    /// The header's sample rate is 0.
+    #[error("the WAV file gives a sample rate of 0; {ADVICE}")]
+    ZeroRate,
+    /// The memory given for decoding is too small.
+    #[error(
+        "the sound needs room for {needed} samples and there is room for {available}; \
+         shorten it, lower its rate or make it mono"
+    )]
+    TooBig {
+        /// The 16-bit samples that the sound decodes to.
+        needed: usize,
+        /// The samples that the memory holds.
+        available: usize,
+    },
+}
