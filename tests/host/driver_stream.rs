@@ -223,6 +223,18 @@ fn interrupts_held_off_for_over_a_half_are_counted() {
 }
 
 #[test]
+fn a_block_that_ends_inside_a_late_handler_frees_its_half_only_once() {
+    let mut player = Player::playing(Format::new(5_000, Eight, Mono));
+    player.pc.run_to_irq();
+    player.pc.run_samples(HALF_FRAMES - 1);
+    player.pc.machine().tear = 1;
+    player.handle(0);
+    assert!(player.stream.acknowledge().is_none());
+    player.play(3);
+    assert_eq!(player.stream.underruns(), 1);
+}
+
+#[test]
 fn a_fill_is_an_underrun_only_if_the_card_gets_there_first() {
     let mut player = Player::playing(Format::CD);
     player.pc.run_to_irq();
