@@ -1,0 +1,170 @@
+//! Which processor this is, and the care of its vector registers.
+
+use x86::bits32::eflags::{self, EFlags};
+
+/// The widest vector instructions that the mixer may use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Vectors {
+    None,
+    Mmx,
+    Sse2,
+}
+
+/// The processor, with whatever vector unit it has switched on.
+#[derive(Clone, Copy)]
+pub struct Cpu {
+    family: u32,
+    vectors: Vectors,
+}
+
+impl Cpu {
+    /// Finds out step by step, using no instruction before it is known to exist.
+    pub fn detect() -> Self {
+        const MMX: u32 = 1 << 23;
+        const FXSR_SSE_SSE2: u32 = 0b111 << 24;
+        let without_vectors = |family| Self { family, vectors: Vectors::None };
+
+        if !can_toggle(EFlags::FLAGS_AC) {
+            return without_vectors(3);
+        }
+        // SAFETY: CPUID exists wherever the ID flag can be toggled.
+        if !can_toggle(EFlags::FLAGS_ID) || unsafe { guarded::cpuid(0) }.eax == 0 {
+            return without_vectors(4);
+        }
+        // SAFETY: as above, and leaf 0 says that there is a leaf 1.
+        let guarded::Leaf { eax: signature, edx: features } = unsafe { guarded::cpuid(1) };
+        let family = signature >> 8 & 0xF;
+        if features & MMX == 0 {
+            return without_vectors(family);
+        }
+        // SAFETY: MMX implies an FPU.
+        unsafe { guarded::enable_mmx() };
+        if features & FXSR_SSE_SSE2 != FXSR_SSE_SSE2 {
+            return Self { family, vectors: Vectors::Mmx };
+        }
+        // SAFETY: FXSR implies CR4 and its OSFXSR bit.
+        unsafe { guarded::enable_sse() };
+        Self { family, vectors: Vectors::Sse2 }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.family {
+            3 => "386",
+            4 => "486",
+            5 => "Pentium class",
+            _ => "Pentium Pro or later",
+        }
+    }
+
+    pub fn mixing_path(self) -> &'static str {
+        match self.vectors {
+            Vectors::None => "scalar",
+            Vectors::Mmx => "mmx",
+            Vectors::Sse2 => "sse2",
+        }
+    }
+
+    /// Runs `work`, and then puts the FPU and vector registers back as they were.
+    pub fn preserving_vectors(self, work: impl FnOnce()) {
+        let mut state = guarded::State::uninit();
+        // SAFETY: `detect` found and enabled the unit that each arm saves and restores.
+        unsafe {
+            match self.vectors {
+                Vectors::None => {}
+                Vectors::Mmx => guarded::save_mmx(&mut state),
+                Vectors::Sse2 => guarded::save_sse(&mut state),
+            }
+            work();
+            match self.vectors {
+                Vectors::None => {}
+                Vectors::Mmx => guarded::restore_mmx(&state),
+                Vectors::Sse2 => guarded::restore_sse(&state),
+            }
+        }
+    }
+}
+
+fn can_toggle(flag: EFlags) -> bool {
+    super::interrupts::without(|| {
+        // SAFETY: neither flag has any effect in ring 0, and the flags are put back.
+        unsafe {
+            let before = eflags::read();
+            eflags::set(before ^ flag);
+            let after = eflags::read();
+            eflags::set(before);
+            (before ^ after).contains(flag)
+        }
+    })
+}
+
+/// Instructions that a 386 lacks; callers must know that the processor has them. The build's scan
+/// exempts this module by name, so nothing in it may be inlined.
+mod guarded {
+    use core::arch::asm;
+    use core::mem::MaybeUninit;
+
+    use x86::controlregs::{Cr0, Cr4};
+
+    /// Room for FXSAVE's 512 bytes or FNSAVE's 108.
+    #[repr(align(16))]
+    pub struct Registers(#[expect(dead_code, reason = "only the processor reads it")] [u8; 512]);
+    pub type State = MaybeUninit<Registers>;
+
+    pub struct Leaf {
+        pub eax: u32,
+        pub edx: u32,
+    }
+
+    #[inline(never)]
+    pub unsafe fn cpuid(leaf: u32) -> Leaf {
+        let (eax, edx);
+        // SAFETY: the caller's promise.
+        unsafe {
+            asm!("cpuid", inout("eax") leaf => eax, out("ebx") _, out("ecx") _, out("edx") edx);
+        }
+        Leaf { eax, edx }
+    }
+
+    #[inline(never)]
+    pub unsafe fn enable_mmx() {
+        let traps = Cr0::CR0_EMULATE_COPROCESSOR | Cr0::CR0_TASK_SWITCHED;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let cr0: usize;
+            asm!("mov {}, cr0", out(reg) cr0);
+            asm!("mov cr0, {}", "fninit", in(reg) cr0 & !traps.bits());
+        }
+    }
+
+    #[inline(never)]
+    pub unsafe fn enable_sse() {
+        // SAFETY: the caller's promise.
+        unsafe {
+            asm!("mov {0}, cr4", "or {0}, {1}", "mov cr4, {0}", out(reg) _, const Cr4::CR4_ENABLE_SSE.bits());
+        }
+    }
+
+    #[inline(never)]
+    pub unsafe fn save_mmx(state: &mut State) {
+        // SAFETY: the caller's promise; `state` is large enough.
+        unsafe { asm!("fnsave [{}]", in(reg) state) };
+    }
+
+    #[inline(never)]
+    pub unsafe fn restore_mmx(state: &State) {
+        // SAFETY: the caller's promise, and that `save_mmx` filled `state`.
+        unsafe { asm!("frstor [{}]", in(reg) state) };
+    }
+
+    #[inline(never)]
+    pub unsafe fn save_sse(state: &mut State) {
+        // SAFETY: the caller's promise; `state` is large enough and aligned.
+        unsafe { asm!("fxsave [{}]", in(reg) state) };
+    }
+
+    #[inline(never)]
+    pub unsafe fn restore_sse(state: &State) {
+        // SAFETY: the caller's promise, and that `save_sse` filled `state`.
+        unsafe { asm!("fxrstor [{}]", in(reg) state) };
+    }
+}

@@ -1,0 +1,59 @@
+//! The PC under the kernel. All of the kernel's `unsafe` is in here.
+
+#![allow(unsafe_code)]
+
+pub mod cpu;
+pub mod display;
+mod entry;
+pub mod interrupts;
+pub mod keyboard;
+mod lock;
+mod pic;
+pub mod pit;
+mod port;
+mod serial;
+
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub use entry::Memory;
+pub use lock::Lock;
+
+/// Brings up the interrupt controllers, timer, keyboard, log and display, and enables interrupts.
+fn start() {
+    interrupts::install();
+    pic::remap();
+    serial::start();
+    display::start();
+    pit::start();
+    keyboard::start();
+    interrupts::enable();
+}
+
+/// Stops the sound, runs `report` with the display and the log at its disposal, and then answers
+/// only Ctrl-Alt-Del.
+pub fn halt(report: impl FnOnce()) -> ! {
+    static IS_HALTING: AtomicBool = AtomicBool::new(false);
+    interrupts::disable();
+    // A second crash, within `report`, must not start it again.
+    if !IS_HALTING.swap(true, Relaxed) {
+        silence_dma();
+        interrupts::keep_only(keyboard::IRQ);
+        // SAFETY: this function never returns to the code that it interrupted.
+        unsafe { serial::recover_log() };
+        report();
+    }
+    interrupts::enable();
+    loop {
+        interrupts::wait();
+    }
+}
+
+/// Masks every DMA channel that a sound card can use, for when its driver cannot be asked to stop.
+fn silence_dma() {
+    const MASK: u8 = 0x04;
+    for (mask_port, channels) in [(0x0A, [0, 1, 3]), (0xD4, [5, 6, 7])] {
+        for channel in channels {
+            port::Port::new(mask_port).write(MASK | (channel % 4));
+        }
+    }
+}

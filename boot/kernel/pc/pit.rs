@@ -1,0 +1,66 @@
+//! The 8254 timer: a 100 Hz tick, and short delays read from its counter.
+
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use embedded_hal::delay::DelayNs;
+
+use super::interrupts;
+use super::port::Port;
+
+pub const TICKS_PER_SECOND: u32 = 100;
+
+const IRQ: u8 = 0;
+const COUNTER: Port = Port::new(0x40);
+const COMMAND: Port = Port::new(0x43);
+const COUNTS_PER_TICK: u16 = (1_193_182 / TICKS_PER_SECOND) as u16;
+/// 838.1, rounded down so that delays err on the long side.
+const NS_PER_COUNT: u32 = 838;
+
+static TICKS: AtomicU32 = AtomicU32::new(0);
+
+pub(super) fn start() {
+    const RATE_GENERATOR_LOW_THEN_HIGH: u8 = 0x34;
+    COMMAND.write(RATE_GENERATOR_LOW_THEN_HIGH);
+    for byte in COUNTS_PER_TICK.to_le_bytes() {
+        COUNTER.write(byte);
+    }
+    // Not `fetch_add`: XADD came with the 486.
+    interrupts::attach(IRQ, || TICKS.store(ticks().wrapping_add(1), Relaxed));
+}
+
+/// The ticks since the kernel started.
+pub fn ticks() -> u32 {
+    TICKS.load(Relaxed)
+}
+
+/// Falls from `COUNTS_PER_TICK` to 1, over and over.
+fn count() -> u16 {
+    const LATCH: u8 = 0x00;
+    interrupts::without(|| {
+        COMMAND.write(LATCH);
+        u16::from_le_bytes([COUNTER.read(), COUNTER.read()])
+    })
+}
+
+/// Delays that hold on any processor, with interrupts on or off.
+#[derive(Clone, Copy)]
+pub struct Delay;
+
+impl DelayNs for Delay {
+    fn delay_ns(&mut self, ns: u32) {
+        /// A count lasts a few polls at most, so this many equal readings mean a dead timer.
+        const MOST_EQUAL_READINGS: u32 = 10_000;
+
+        // One more, because the first count is already partly over.
+        let mut counts_left = ns.div_ceil(NS_PER_COUNT) + 1;
+        let mut before = count();
+        while counts_left > 0 {
+            let changed = (0..MOST_EQUAL_READINGS).map(|_| count()).find(|&now| now != before);
+            let Some(now) = changed else { return };
+            let reload = if now > before { COUNTS_PER_TICK } else { 0 };
+            let passed = (u32::from(before) + u32::from(reload)).saturating_sub(now.into());
+            counts_left = counts_left.saturating_sub(passed);
+            before = now;
+        }
+    }
+}

@@ -1,0 +1,306 @@
+// The loader: checks the machine, copies the used part of the disk above 1 MB, takes the kernel
+// out of that copy and enters it in protected mode. It calls routines of the boot sector.
+
+.set FAT_BUFFER, 0x1000  // a FAT12 table is at most 12 sectors
+.set BAD_CLUSTER, 0xFF7
+.set CODE32, 0x08
+.set DATA32, 0x10
+.set CODE16, 0x18
+.set DATA16, 0x20
+
+.pushsection .loader.entry, "ax"
+.code16
+// Still 8086 code. FLAGS bits 12 to 15 are stuck at one before the 286, and at zero on it.
+loader:
+    mov ax, 0x7000
+    push ax
+    popf
+    pushf
+    pop ax
+    and ah, 0xF0
+    cmp ah, 0x70
+    mov ax, 0x0200  // interrupts on, and the bits under test clear again
+    je .Lis_386
+    push ax
+    popf
+    mov si, offset .Lold_cpu
+    jmp fail
+.Lis_386:
+    push ax
+    popf
+    jmp .Lload
+.code32
+.popsection
+
+.pushsection .loader.text, "ax"
+.code16
+.Lload:
+    call16 .Lreset_display
+    mov si, offset .Lloading
+    call16 print
+    call16 measure_memory
+    call16 .Lread_fat
+    call16 .Lfind_disk_end
+    call16 .Lcheck_memory
+    call16 .Lcopy_disk
+    call16 .Lextract_kernel
+    call16 .Lcheck_kernel
+
+    // The BIOS stops the motor from its timer tick, which is about to end.
+    cli
+    mov dx, 0x3F2
+    mov al, 0x0C
+    out dx, al
+
+    lgdt [.Lgdt_pointer]
+    mov eax, cr0
+    or al, 1
+    mov cr0, eax
+    mov ebx, offset boot_info
+    // A far jump with a 32-bit offset, from 16-bit code.
+    .byte 0x66, 0xEA
+    .long kernel_entry
+    .word CODE32
+
+// Selects 80x25 text: mode 7 on a monochrome adapter, otherwise mode 3.
+.Lreset_display:
+    mov ax, 7
+    cmp al, [0x449]
+    je .Lset_mode
+    mov al, 3
+.Lset_mode:
+    int 0x10
+    jmp restore_after_bios
+
+// Reads the first FAT to FAT_BUFFER, a track at a time.
+.Lread_fat:
+    mov ax, [RESERVED_SECTORS]
+    mov bx, offset FAT_BUFFER
+.Lnext_fat_run:
+    call16 .Lsectors_left_in_track
+    mov dx, [RESERVED_SECTORS]
+    add dx, [SECTORS_PER_FAT]
+    sub dx, ax
+    jz .Ldone
+    cmp cx, dx
+    jbe .Lread_fat_run
+    mov cx, dx
+.Lread_fat_run:
+    call16 read_sectors
+    add ax, cx
+    shl cx, 9
+    add bx, cx
+    jmp .Lnext_fat_run
+
+// CX = the sectors from AX to the end of its track. Changes DX.
+.Lsectors_left_in_track:
+    push ax
+    xor dx, dx
+    mov cx, [SECTORS_PER_TRACK]
+    div cx
+    sub cx, dx
+    pop ax
+.Ldone:
+    ret16
+
+// AX = the FAT's entry for cluster AX. Changes BX.
+.Lfat_entry:
+    imul bx, ax, 3
+    shr bx, 1
+    mov ax, [bx + FAT_BUFFER]
+    jnc .Leven_entry
+    shr ax, 4
+.Leven_entry:
+    and ax, 0xFFF
+    ret16
+
+// Sets the zero flag if sector AX is in a free or bad cluster. Keeps all registers.
+.Lis_unused:
+    pusha
+    sub ax, [DATA_START]
+    jb .Ldecided
+    xor dx, dx
+    movzx cx, byte ptr [SECTORS_PER_CLUSTER]
+    div cx
+    add ax, 2
+    call16 .Lfat_entry
+    jz .Ldecided
+    cmp ax, offset BAD_CLUSTER
+.Ldecided:
+    popa
+    ret16
+
+.Lfind_disk_end:
+    movzx eax, word ptr [TOTAL_SECTORS]
+.Lprevious_sector:
+    dec ax
+    call16 .Lis_unused
+    jz .Lprevious_sector
+    inc ax
+    mov [.Lused_sectors], ax
+    shl eax, 9
+    add eax, offset __disk_start
+    mov [disk_end], eax
+    ret16
+
+.Lcheck_memory:
+    mov si, offset .Llittle_low_memory
+    cmp dword ptr [low_memory_end], offset __kernel_limit
+    jb fail
+    mov si, offset .Llittle_memory
+    mov eax, [disk_end]
+    cmp eax, [high_memory_end]
+    ja fail
+    ret16
+
+// Copies each run of used sectors within a track to its place after __disk_start.
+.Lcopy_disk:
+    xor ax, ax
+.Lnext_run:
+    cmp ax, [.Lused_sectors]
+    jae .Ldone
+    call16 .Lsectors_left_in_track
+    mov bx, ax
+.Lextend_run:
+    call16 .Lis_unused
+    jz .Lrun_ends
+    inc ax
+    loop .Lextend_run
+.Lrun_ends:
+    mov cx, ax
+    sub cx, bx
+    jnz .Lcopy_run
+    inc ax
+    jmp .Lnext_run
+.Lcopy_run:
+    push ax
+    mov ax, bx
+    mov bx, offset TRACK_BUFFER
+    call16 read_sectors
+    call16 .Laddress_in_copy
+    mov edi, eax
+    mov esi, offset TRACK_BUFFER
+    call16 .Lcopy_sectors
+    pop ax
+    call16 .Lshow_progress
+    jmp .Lnext_run
+
+// EAX = where sector AX lies in the copy of the disk.
+.Laddress_in_copy:
+    movzx eax, ax
+    shl eax, 9
+    add eax, offset __disk_start
+    ret16
+
+// Shows sector AX as a percentage of the sectors to read. Keeps AX.
+.Lshow_progress:
+    push ax
+    mov cx, 99
+    mul cx
+    div word ptr [.Lused_sectors]
+    aam
+    xchg al, ah
+    add ax, 0x3030
+    mov [.Lpercent], ax
+    mov si, offset .Lprogress
+    call16 print
+    pop ax
+    ret16
+
+// Follows SB16.SYS through the FAT, and lays it out so that the kernel lands at __kernel_start.
+.Lextract_kernel:
+    mov ax, [SYSTEM_CLUSTER]
+    mov edi, offset __system_file_start
+.Lnext_cluster:
+    cmp ax, 2
+    jb fail_damaged
+    cmp ax, offset BAD_CLUSTER
+    jae fail_damaged
+    push ax
+    call16 cluster_to_sector
+    call16 .Laddress_in_copy
+    mov esi, eax
+    call16 .Lcopy_sectors
+    pop ax
+    call16 .Lfat_entry
+    cmp edi, offset __kernel_end
+    jb .Lnext_cluster
+    ret16
+
+// Summing the kernel where it will run also proves the copies above 1 MB and back.
+.Lcheck_kernel:
+    mov bx, offset __kernel_segment
+    xor dx, dx
+.Lnext_kernel_sector:
+    mov ds, bx
+    xor si, si
+    mov cx, 256
+    call16 add_to_checksum
+    add bx, 512 / 16
+    cmp bx, offset __kernel_end_segment
+    jb .Lnext_kernel_sector
+    push cs
+    pop ds
+    cmp dx, [kernel_checksum]
+    jne fail_damaged
+    ret16
+
+// Copies CX sectors from address ESI to EDI, in protected mode, and advances both.
+.Lcopy_sectors:
+    pushad
+    call16 open_a20  // each time, because a BIOS call may have closed it
+    popad
+    movzx ecx, cx
+    shl ecx, 7
+    cli
+    lgdt [.Lgdt_pointer]
+    mov eax, cr0
+    or al, 1
+    mov cr0, eax
+    ljmp CODE16, offset .Lprotected
+.Lprotected:
+    mov dx, offset DATA32
+    mov ds, dx
+    mov es, dx
+    rep movsd es:[edi], [esi]
+    .byte 0x67, 0x90  // early 386s need the next instruction to have the same address size
+    mov dx, offset DATA16
+    mov ds, dx
+    mov es, dx
+    and al, 0xFE
+    mov cr0, eax
+    ljmp 0, offset restore_after_bios
+.code32
+.popsection
+
+.pushsection .loader.data, "aw"
+.balign 8
+.Lgdt:
+    .quad 0
+    .quad 0x00CF9A000000FFFF  // CODE32: 4 GB
+    .quad 0x00CF92000000FFFF  // DATA32: 4 GB
+    .quad 0x00009A000000FFFF  // CODE16: 64 KB
+    .quad 0x000092000000FFFF  // DATA16: 64 KB
+.Lgdt_pointer:
+    .word .Lgdt_pointer - .Lgdt - 1
+    .long .Lgdt
+
+// The kernel's `BootInfo`.
+.balign 4
+boot_info:
+low_memory_end:  .long 0
+high_memory_end: .long 0
+disk_start:      .long __disk_start
+disk_end:        .long 0
+
+.global kernel_checksum
+kernel_checksum: .word 0  // set by the build
+.Lused_sectors:  .word 0
+
+.Lloading:  .asciz "Loading sb16 00%"
+.Lprogress: .ascii "\b\b\b"
+.Lpercent:  .asciz "00%"
+.Lold_cpu:  .asciz "\r\nsb16 needs a 386 or later processor."
+.Llittle_memory:     .asciz "\r\nNot enough memory: sb16 needs 4 MB."
+.Llittle_low_memory: .asciz "\r\nNot enough memory: sb16 needs 512 KB below 1 MB."
+.popsection

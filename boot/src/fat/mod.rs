@@ -1,0 +1,93 @@
+//! FAT12, read from a copy of the disk in memory.
+//!
+//! Mounting moves the clusters of each file together, so that every file is one slice and a
+//! sound can be played where it lies.
+
+mod directory;
+mod layout;
+mod pack;
+
+use directory::Entries;
+pub use directory::{Entry, Name};
+use layout::{Layout, Table};
+use pack::Places;
+
+/// Why a disk or a file cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The first sector does not describe a FAT12 volume that fits the bytes given.
+    #[error("the disk is not in FAT12 format")]
+    NotFat12,
+    /// No entry has that name.
+    #[error("no such file on the disk")]
+    NotFound,
+    /// A folder was named where a file was wanted.
+    #[error("it is a folder, not a file")]
+    IsFolder,
+    /// The file's clusters run out early or belong to another file too.
+    #[error("the file is damaged: copy it to the disk again")]
+    Damaged,
+}
+
+/// A mounted disk.
+pub struct Volume<'a> {
+    table: Table<'a>,
+    root: &'a [u8],
+    clusters: &'a [u8],
+    cluster_bytes: usize,
+    places: Places,
+}
+
+impl<'a> Volume<'a> {
+    /// Mounts the disk that starts `memory`, and gives back the memory that its files do not fill.
+    ///
+    /// `memory` may end after the last allocated cluster or go on past the end of the disk.
+    /// Free clusters may hold anything.
+    pub fn mount(memory: &'a mut [u8]) -> Result<(Self, &'a mut [u8]), Error> {
+        let layout = Layout::parse(memory).ok_or(Error::NotFat12)?;
+        let (system, data) = memory.split_at_mut(layout.root.end);
+        let table = Table::new(&system[layout.fat], layout.cluster_count);
+        let places = Places::plan(table);
+        let packed_bytes = places.pack(data, layout.cluster_bytes);
+        let (clusters, spare) = data.split_at_mut(packed_bytes);
+        let root = &system[layout.root];
+        Ok((Self { table, root, clusters, cluster_bytes: layout.cluster_bytes, places }, spare))
+    }
+
+    /// The contents of the file at `path`. Letter case is ignored, and `/` or `\` ends a folder.
+    pub fn read(&self, path: &str) -> Result<&'a [u8], Error> {
+        let (folder, name) = path.rsplit_once(SEPARATORS).unwrap_or(("", path));
+        let entry = self.list(folder)?.find(|entry| entry.is_named(name)).ok_or(Error::NotFound)?;
+        if entry.is_folder() {
+            return Err(Error::IsFolder);
+        }
+        self.chain(entry.first_cluster).get(..entry.size).ok_or(Error::Damaged)
+    }
+
+    /// The files and folders in the folder at `path`; the root's path is empty.
+    pub fn list(&self, path: &str) -> Result<impl Iterator<Item = Entry> + use<'a>, Error> {
+        let mut folder = self.root;
+        for name in path.split(SEPARATORS).filter(|name| !matches!(*name, "" | ".")) {
+            let entry = Entries::new(folder)
+                .find(|entry| entry.is_folder() && entry.is_named(name))
+                .ok_or(Error::NotFound)?;
+            folder = match entry.first_cluster {
+                0 => self.root,
+                first => self.chain(first),
+            };
+        }
+        Ok(Entries::new(folder).filter(|entry| !matches!(entry.name(), "." | "..")))
+    }
+
+    /// The clusters chained from `first`, for as long as they lie together.
+    fn chain(&self, first: u16) -> &'a [u8] {
+        let Some(start) = self.places.of(first) else { return &[] };
+        let count = (self.table.chain(first).zip(start..))
+            .take_while(|&(cluster, place)| self.places.of(cluster) == Some(place))
+            .count();
+        let bytes = start * self.cluster_bytes..(start + count) * self.cluster_bytes;
+        self.clusters.get(bytes).unwrap_or(&[])
+    }
+}
+
+const SEPARATORS: [char; 2] = ['/', '\\'];

@@ -1,0 +1,7 @@
+//! The parts of the sb16 kernel that need no hardware, where host tests can reach them.
+
+#![no_std]
+
+pub mod arena;
+pub mod fat;
+pub mod ui;

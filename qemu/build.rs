@@ -1,0 +1,37 @@
+//! Builds the kernel, checks that a 386 can run it, and cuts it into the floppy's two pieces.
+
+#[path = "build/compile.rs"]
+mod compile;
+#[path = "build/image.rs"]
+mod image;
+#[path = "build/scan.rs"]
+mod scan;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+fn main() -> ExitCode {
+    let Err(error) = build() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn build() -> Result<()> {
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?;
+    let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
+    for input in ["Cargo.toml", "Cargo.lock", "src", "boot"] {
+        println!("cargo::rerun-if-changed={}", workspace.join(input).display());
+    }
+
+    let elf_bytes = compile::kernel(workspace, &out.join("target"))?;
+    let elf = object::File::parse(&*elf_bytes)?;
+    scan::check(&elf)?;
+    let image = image::Image::cut(&elf)?;
+
+    fs::write(out.join("boot-sector.bin"), image.boot_sector)?;
+    fs::write(out.join("sb16.sys"), image.system_file)?;
+    Ok(fs::write(out.join("kernel.elf"), &elf_bytes)?)
+}

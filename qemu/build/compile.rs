@@ -1,0 +1,63 @@
+//! Runs Cargo for the kernel, apart from the build that runs this script.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs, io};
+
+use anyhow::{Context, Result, ensure};
+
+/// Settings of the outer build that must not reach the kernel's, as prefixes of their variables.
+const OUTER_SETTINGS: [&str; 10] = [
+    "CARGO_BUILD_",
+    "CARGO_CFG_",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "CARGO_FEATURE_",
+    "CARGO_INCREMENTAL",
+    "CARGO_PROFILE_",
+    "CLIPPY_",
+    "RUSTC_WORKSPACE_WRAPPER",
+    "RUSTC_WRAPPER",
+    "RUSTFLAGS",
+];
+
+/// Builds the kernel under `target_dir`, and returns its ELF file.
+pub fn kernel(workspace: &Path, target_dir: &Path) -> Result<Vec<u8>> {
+    require_rust_src()?;
+
+    let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);
+    for (name, _) in env::vars_os() {
+        if OUTER_SETTINGS.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            cargo.env_remove(name);
+        }
+    }
+    let status = cargo
+        .current_dir(workspace)
+        .args(["build", "--locked", "--package=sb16-boot", "--features=kernel", "--profile=kernel"])
+        .args(["--target=boot/i386-sb16.json", "-Zjson-target-spec"])
+        .args(["-Zbuild-std=core", "-Zbuild-std-features=compiler-builtins-mem"])
+        .args(["-Ztrim-paths", "--config=profile.kernel.trim-paths=true"])
+        .arg("--target-dir")
+        .arg(target_dir)
+        // A shared build directory would be locked by the outer build.
+        .env("CARGO_BUILD_BUILD_DIR", target_dir)
+        // Empty, this overrides the flags in every Cargo configuration file.
+        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("DEFMT_LOG", "info")
+        .stdout(io::stderr())
+        .status()
+        .context("cannot run Cargo")?;
+    ensure!(status.success(), "the kernel did not build");
+    Ok(fs::read(target_dir.join("i386-sb16/kernel/sb16-kernel"))?)
+}
+
+fn require_rust_src() -> Result<()> {
+    let rustc = env::var_os("RUSTC").context("RUSTC is not set")?;
+    let output = Command::new(rustc).arg("--print=sysroot").stderr(Stdio::inherit()).output()?;
+    let sysroot = String::from_utf8(output.stdout)?;
+    ensure!(
+        Path::new(sysroot.trim_end()).join("lib/rustlib/src/rust/library/core").is_dir(),
+        "the kernel needs Rust's library source. Install it with: rustup component add rust-src"
+    );
+    Ok(())
+}

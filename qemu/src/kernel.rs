@@ -1,0 +1,11 @@
+//! The kernel, as the build script made it.
+
+/// The linked kernel, with its symbols and its defmt table.
+pub const ELF: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernel.elf"));
+
+/// The floppy's first sector, with a blank parameter block.
+pub(crate) const BOOT_SECTOR: &[u8; 512] =
+    include_bytes!(concat!(env!("OUT_DIR"), "/boot-sector.bin"));
+
+/// The loader and the kernel, as the file that the boot sector looks for.
+pub(crate) const SYSTEM_FILE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sb16.sys"));
