@@ -1,7 +1,14 @@
 //! The kernel, as the build script made it.
 
 /// The linked kernel, with its symbols and its defmt table.
-pub const ELF: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernel.elf"));
+pub static ELF: &[u8] = &ALIGNED_ELF.0;
+
+static ALIGNED_ELF: &Aligned<[u8]> =
+    &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/kernel.elf")));
+
+/// ELF parsers read the headers where they lie.
+#[repr(C, align(8))]
+struct Aligned<T: ?Sized>(T);
 
 /// The floppy's first sector, with a blank parameter block.
 pub(crate) const BOOT_SECTOR: &[u8; 512] =

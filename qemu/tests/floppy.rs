@@ -1,0 +1,82 @@
+//! Floppy images, read back with the kernel's own FAT code.
+
+use sb16_boot::fat::Volume;
+use sb16_tool::floppy::{self, File};
+
+fn file(name: &str, length: usize) -> File {
+    File { name: name.into(), bytes: (0..length).map(|index| (index % 251) as u8).collect() }
+}
+
+fn refusal(files: &[File]) -> String {
+    floppy::build(files).map(drop).unwrap_err().to_string()
+}
+
+#[test]
+fn the_image_is_a_standard_bootable_floppy() {
+    let image = floppy::build(&[]).unwrap();
+    assert_eq!(image.len(), 1_474_560);
+    assert_eq!(image[..3], [0xEB, 0x3C, 0x90]);
+    // The parameter block that DOS writes on a 1.44 MB disk.
+    assert_eq!(image[11..28], [0, 2, 1, 1, 0, 2, 224, 0, 0x40, 0x0B, 0xF0, 9, 0, 18, 0, 2, 0]);
+    assert_eq!(image[510..512], [0x55, 0xAA]);
+}
+
+#[test]
+fn files_come_back_and_two_builds_are_the_same() {
+    let files = [file("STEP.WAV", 700), file("Long name.wav", 0), file("a\\b/Deep.wav", 5000)];
+    let mut image = floppy::build(&files).unwrap();
+    assert!(image == floppy::build(&files).unwrap());
+    let (volume, _) = Volume::mount(&mut image).unwrap();
+    for File { name, bytes } in &files {
+        assert_eq!(volume.read(name), Ok(&bytes[..]), "{name}");
+    }
+}
+
+#[test]
+fn a_folder_starts_with_its_two_dot_entries() {
+    let image = floppy::build(&[file("a/b", 1)]).unwrap();
+    let folder = image.chunks(512).find(|sector| sector.starts_with(b".          \x10")).unwrap();
+    assert!(folder[32..].starts_with(b"..         \x10"));
+}
+
+#[test]
+fn the_disk_fills_to_its_last_byte_and_overflow_is_measured() {
+    const DATA_SECTORS: usize = 2847;
+    let mut empty = floppy::build(&[]).unwrap();
+    let kernel_bytes = Volume::mount(&mut empty).unwrap().0.read("SB16.SYS").unwrap().len();
+    let room = DATA_SECTORS * 512 - kernel_bytes;
+
+    floppy::build(&[file("FULL", room)]).unwrap();
+    assert!(refusal(&[file("FULL", room + 1)]).contains("are 1 KB too big"));
+    assert!(
+        refusal(&[file("FULL", room), file("MORE", 300 * 1024)]).contains("are 300 KB too big")
+    );
+}
+
+#[test]
+fn names_that_cannot_be_are_refused_by_name() {
+    let cases: [(&[&str], &str); 6] = [
+        (&["step.wav", "STEP.WAV"], "STEP.WAV: two files have this name"),
+        (&["long name.wav", "LONGNA~1.WAV"], "LONGNA~1.WAV: that is already the DOS name"),
+        (&["sb16.sys"], "sb16.sys: that name is taken by the kernel"),
+        (&["../up.wav"], "../up.wav: a name on the disk must lead down"),
+        (&["what?.wav"], "what?.wav: cannot go on a FAT disk"),
+        (&["a", "a/b"], "a: cannot go on a FAT disk"),
+    ];
+    for (names, expected) in cases {
+        let message = refusal(&names.iter().map(|name| file(name, 1)).collect::<Vec<_>>());
+        assert!(message.starts_with(expected), "{message}");
+    }
+    let crowd: Vec<_> = (0..224).map(|number| file(&format!("{number}.WAV"), 1)).collect();
+    assert!(refusal(&crowd).contains("root has room for no more names"));
+}
+
+#[test]
+fn names_beyond_ascii_are_kept() {
+    let files = [file("über.wav", 3), file("鐘.wav", 4), file("é/ü", 5)];
+    let mut image = floppy::build(&files).unwrap();
+    let (volume, _) = Volume::mount(&mut image).unwrap();
+    for File { name, bytes } in &files {
+        assert_eq!(volume.read(name), Ok(&bytes[..]), "{name}");
+    }
+}
