@@ -8,6 +8,8 @@ extern crate std;
 mod format;
 
 pub mod driver;
+pub mod mixer;
+pub mod signal;
 pub mod sound;
 
 pub use format::{Bits, Channels, Format};

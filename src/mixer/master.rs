@@ -1,0 +1,112 @@
+//! Master volume and the limiter. Both act on the whole sum, before it is clipped.
+
+use super::Gain;
+use crate::signal::{BLOCK_FRAMES, Ramp, Totals};
+
+/// The bits that the volume's ramp has below Q16.
+const RAMP_BITS: u32 = 8;
+const UNITY: i32 = (Gain::UNITY.q16() << RAMP_BITS) as i32;
+
+/// The limiter's gain is Q30.
+const LIMITER_BITS: u32 = 30;
+const LIMITER_OPEN: u32 = 1 << LIMITER_BITS;
+
+/// After a peak the gain is held for 23 ms at 44.1 kHz, half a cycle of the lowest notes. Without
+/// that it would follow their waveform, which is distortion.
+const HOLD_FRAMES: u32 = 1024;
+
+/// The gain then grows by 2^-14 of itself a frame: 6 dB in a quarter of a second at 44.1 kHz.
+const RELEASE_SHIFT: u32 = 14;
+
+pub(super) struct Master {
+    volume: Ramp,
+    limiting: bool,
+    /// Each frame's Q16 volume, and whether it is limited, up to the last command in this block.
+    plan: heapless::Vec<(i32, bool), BLOCK_FRAMES>,
+    limiter_gain_q30: u32,
+    hold_frames: u32,
+}
+
+impl Default for Master {
+    fn default() -> Self {
+        Self {
+            volume: Ramp::steady(UNITY),
+            limiting: false,
+            plan: heapless::Vec::new(),
+            limiter_gain_q30: LIMITER_OPEN,
+            hold_frames: 0,
+        }
+    }
+}
+
+impl Master {
+    fn plan_until(&mut self, offset: usize) {
+        for _ in self.plan.len()..offset {
+            let _always_fits = self.plan.push((self.volume.next() >> RAMP_BITS, self.limiting));
+        }
+    }
+
+    /// In silence there is nothing to click, and a ramp would fade the next sound's start.
+    pub fn set_gain(&mut self, offset: usize, gain: Gain, is_audible: bool) {
+        self.plan_until(offset);
+        let target = (gain.q16() << RAMP_BITS) as i32;
+        if is_audible {
+            self.volume.aim(target);
+        } else {
+            self.volume = Ramp::steady(target);
+        }
+    }
+
+    pub fn set_limiter(&mut self, offset: usize, on: bool) {
+        self.plan_until(offset);
+        self.limiting = on;
+    }
+
+    /// Whether this block would come through unchanged.
+    #[inline]
+    pub fn is_transparent(&self) -> bool {
+        self.plan.is_empty()
+            && self.volume.rests_at(UNITY)
+            && !self.limiting
+            && self.limiter_gain_q30 == LIMITER_OPEN
+    }
+
+    /// Applies both to a block of whole samples.
+    pub fn apply(&mut self, left: &mut Totals, right: &mut Totals) {
+        self.plan_until(BLOCK_FRAMES);
+        for (offset, (left, right)) in left.0.iter_mut().zip(&mut right.0).enumerate() {
+            let (volume_q16, limiting) = self.plan[offset];
+            let mut frame = [*left, *right];
+            if volume_q16 != UNITY >> RAMP_BITS {
+                frame = frame.map(|sample| scale(sample, volume_q16, 16));
+            }
+            if limiting || self.limiter_gain_q30 != LIMITER_OPEN {
+                frame = self.limit(frame, limiting);
+            }
+            [*left, *right] = frame;
+        }
+        self.plan.clear();
+    }
+
+    /// Both sides share one gain, so that limiting does not move a sound.
+    fn limit(&mut self, frame: [i32; 2], limiting: bool) -> [i32; 2] {
+        let mut gain = self.limiter_gain_q30;
+        match self.hold_frames.checked_sub(1) {
+            Some(left) => self.hold_frames = left,
+            None => gain = (gain + (gain >> RELEASE_SHIFT) + 1).min(LIMITER_OPEN),
+        }
+        let peak = u64::from(frame[0].unsigned_abs().max(frame[1].unsigned_abs()));
+        let ceiling_q30 = (i16::MAX as u64) << LIMITER_BITS;
+        if limiting && peak * u64::from(gain) > ceiling_q30 {
+            gain = (ceiling_q30 / peak) as u32;
+            self.hold_frames = HOLD_FRAMES;
+        }
+        self.limiter_gain_q30 = gain;
+        frame.map(|sample| scale(sample, gain as i32, LIMITER_BITS))
+    }
+}
+
+fn scale(sample: i32, gain: i32, gain_bits: u32) -> i32 {
+    let scaled = (i64::from(sample) * i64::from(gain) + (1 << (gain_bits - 1))) >> gain_bits;
+    scaled.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}

@@ -1,0 +1,51 @@
+//! The voices' sample memory, which is too big for a stack.
+
+#![allow(unsafe_code)]
+
+use core::mem::MaybeUninit;
+
+use super::{Engine, PsdMixer};
+use crate::signal::{BLOCK_FRAMES, Block, LINE_MARGIN};
+
+/// Stable Rust cannot spell `[i16; PSDMAX + LINE_MARGIN]`, so the line is two arrays end to end.
+#[repr(C, align(32))]
+pub(super) struct VoiceMemory<const PSDMAX: usize> {
+    blocks: [Block; 2],
+    line: LineMemory<PSDMAX>,
+}
+
+#[repr(C)]
+struct LineMemory<const PSDMAX: usize>([i16; PSDMAX], [i16; LINE_MARGIN]);
+
+/// A voice's memory, whatever its `PSDMAX`.
+pub(super) struct Scratch<'a> {
+    pub blocks: &'a mut [Block; 2],
+    pub line: &'a mut [i16],
+}
+
+impl<const PSDMAX: usize> VoiceMemory<PSDMAX> {
+    pub const EMPTY: Self =
+        Self { blocks: [[0; BLOCK_FRAMES]; 2], line: LineMemory([0; _], [0; _]) };
+
+    #[inline]
+    pub fn scratch(&mut self) -> Scratch<'_> {
+        let line = (&raw mut self.line).cast::<i16>();
+        // SAFETY: two `repr(C)` arrays of `i16` have no padding between them.
+        let line = unsafe { core::slice::from_raw_parts_mut(line, PSDMAX + LINE_MARGIN) };
+        Scratch { blocks: &mut self.blocks, line }
+    }
+}
+
+impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
+    /// Builds a mixer in `place`, without its delay lines passing over the stack.
+    pub fn new_in(place: &mut MaybeUninit<Self>) -> &mut Self {
+        let () = Self::VALID;
+        let mixer = place.as_mut_ptr();
+        // SAFETY: both fields are written, and `memory` holds only integers, for which zero is valid.
+        unsafe {
+            (&raw mut (*mixer).memory).write_bytes(0, 1);
+            (&raw mut (*mixer).engine).write(const { Engine::new() });
+            place.assume_init_mut()
+        }
+    }
+}

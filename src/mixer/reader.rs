@@ -1,0 +1,213 @@
+//! Turns a sound of any format and rate into 16-bit samples at the output rate.
+
+use super::{Pitch, Play};
+use crate::Channels;
+use crate::signal::{BLOCK_FRAMES, Loops, PHASE_BITS, PHASE_ONE};
+use crate::sound::{Samples, Sound};
+
+/// Holds source samples that must be converted or joined before they are resampled.
+pub(super) type Window = [i16; 2 * BLOCK_FRAMES + 8];
+
+/// The bits of a Q32 step that the Q15 loops leave out.
+const FINE_BITS: u32 = 32 - PHASE_BITS;
+const FINE_MASK: u32 = (1 << FINE_BITS) - 1;
+
+/// The fastest that a sound is read: just under 256 of its frames per output frame.
+const MAX_STEP_Q32: u64 = (256 << 32) - 1;
+
+/// What to take from a stereo sound. A mono sound is the same for all three.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Left,
+    Right,
+    Folded,
+}
+
+#[derive(Clone, Copy)]
+struct Position {
+    index: usize,
+    phase_q15: u32,
+}
+
+pub(super) struct Reader {
+    sound: Sound<'static>,
+    /// The samples up to `end`, if they are already in the internal format; otherwise empty.
+    native: &'static [i16],
+    /// The frame after the last of the sound, or of its loop.
+    end: usize,
+    loop_start: Option<usize>,
+    pitch: Pitch,
+    at: Position,
+    step_q15: u32,
+    /// What `step_q15` falls short by, in Q32. It is saved up in `owed_q32` and added between
+    /// blocks, so the loops can be coarse and the position still does not drift.
+    shortfall_q32: u32,
+    owed_q32: u32,
+}
+
+impl Reader {
+    pub fn new(play: &Play, rate_hz: u32) -> Self {
+        let Play { sound, pitch, looped, .. } = *play;
+        let end = if looped { sound.loop_points().end } else { sound.frames() };
+        let native = match (sound.samples(), sound.channels()) {
+            (Samples::I16(samples), Channels::Mono) => &samples[..end],
+            _ => &[],
+        };
+        let mut reader = Self {
+            sound,
+            native,
+            end,
+            loop_start: looped.then_some(sound.loop_points().start),
+            pitch,
+            at: Position { index: 0, phase_q15: 0 },
+            step_q15: 0,
+            shortfall_q32: 0,
+            owed_q32: 0,
+        };
+        reader.retune(rate_hz);
+        reader
+    }
+
+    pub fn set_pitch(&mut self, pitch: Pitch, rate_hz: u32) {
+        self.pitch = pitch;
+        self.retune(rate_hz);
+    }
+
+    /// Rounds the step up, so that a second of sound lasts exactly a second of output.
+    pub fn retune(&mut self, rate_hz: u32) {
+        let speed_q32 = (u64::from(self.sound.rate_hz()) * u64::from(self.pitch.q16())) << 16;
+        let step_q32 = speed_q32.div_ceil(u64::from(rate_hz)).min(MAX_STEP_Q32);
+        self.step_q15 = (step_q32 >> FINE_BITS) as u32;
+        self.shortfall_q32 = step_q32 as u32 & FINE_MASK;
+    }
+
+    pub fn is_stereo(&self) -> bool {
+        self.sound.channels() == Channels::Stereo
+    }
+
+    pub fn is_looped(&self) -> bool {
+        self.loop_start.is_some()
+    }
+
+    fn needs_no_resampling(&self) -> bool {
+        self.step_q15 == PHASE_ONE && self.at.phase_q15 == 0
+    }
+
+    /// The output frames until the sound runs out, if that may be within a block.
+    #[inline]
+    pub fn frames_left(&self) -> Option<usize> {
+        let source_left = self.end.saturating_sub(self.at.index);
+        let most_per_block = ((self.step_q15 >> PHASE_BITS) as usize + 2) * BLOCK_FRAMES;
+        if self.is_looped() || source_left > most_per_block {
+            return None;
+        }
+        let into_frame_q32 = (u64::from(self.at.phase_q15) << FINE_BITS) + u64::from(self.owed_q32);
+        let left_q32 = ((source_left as u64) << 32).saturating_sub(into_frame_q32);
+        let step_q32 = u64::from(self.step_q15) << FINE_BITS | u64::from(self.shortfall_q32);
+        Some(left_q32.div_ceil(step_q32) as usize)
+    }
+
+    /// Takes the next `frames` straight from the sound, if they need no work and more follow.
+    #[inline]
+    pub fn take_in_place(&mut self, frames: usize) -> Option<&'static [i16]> {
+        let (samples, rest) = self.native.get(self.at.index..)?.split_at_checked(frames)?;
+        let is_exact = self.needs_no_resampling() && self.shortfall_q32 == 0;
+        (is_exact && !rest.is_empty()).then(|| {
+            self.at.index += frames;
+            samples
+        })
+    }
+
+    /// Writes the next frames, up to a block of them, without moving on.
+    pub fn read(&self, side: Side, out: &mut [i16], window: &mut Window, loops: Loops) {
+        if self.needs_no_resampling() {
+            return self.gather(self.at.index, side, out);
+        }
+        let frames_per_window = if self.step_q15 <= 2 * PHASE_ONE {
+            BLOCK_FRAMES
+        } else {
+            (2 * BLOCK_FRAMES as u32 * PHASE_ONE / self.step_q15) as usize
+        };
+        let mut at = self.at;
+        for out in out.chunks_mut(frames_per_window) {
+            let reach = Loops::resample_reach(at.phase_q15, self.step_q15, out.len());
+            let source = match self.native.get(at.index..) {
+                Some(rest) if rest.len() >= reach => rest,
+                _ => {
+                    self.gather(at.index, side, &mut window[..reach]);
+                    &window[..]
+                }
+            };
+            loops.resample(source, at.phase_q15, self.step_q15, out);
+            at = self.moved(at, self.step_q15 * out.len() as u32);
+        }
+    }
+
+    pub fn skip(&mut self, frames: usize) {
+        self.at = self.moved(self.at, self.step_q15 * frames as u32);
+        self.owed_q32 += self.shortfall_q32 * frames as u32;
+    }
+
+    /// Adds what the block's steps fell short by.
+    #[inline]
+    pub fn end_block(&mut self) {
+        if self.owed_q32 > FINE_MASK {
+            self.at = self.moved(self.at, self.owed_q32 >> FINE_BITS);
+            self.owed_q32 &= FINE_MASK;
+        }
+    }
+
+    fn moved(&self, from: Position, by_q15: u32) -> Position {
+        let phase_q15 = from.phase_q15 + by_q15;
+        let mut index = from.index + (phase_q15 >> PHASE_BITS) as usize;
+        if let Some(start) = self.loop_start.filter(|_| index >= self.end) {
+            index = start + (index - start) % (self.end - start);
+        }
+        Position { index, phase_q15: phase_q15 % PHASE_ONE }
+    }
+
+    /// Source frames from `index` on: round the loop, or silence after the end.
+    fn gather(&self, mut index: usize, side: Side, mut out: &mut [i16]) {
+        loop {
+            let frames = self.end.saturating_sub(index).min(out.len());
+            let (run, rest) = out.split_at_mut(frames);
+            self.convert(index.min(self.end), side, run);
+            match self.loop_start {
+                Some(start) if !rest.is_empty() => (index, out) = (start, rest),
+                _ => return rest.fill(0),
+            }
+        }
+    }
+
+    /// The format is tested here, once for each run.
+    fn convert(&self, index: usize, side: Side, out: &mut [i16]) {
+        let widen = |byte: u8| (i16::from(byte) - 0x80) << 8;
+        match (self.sound.samples(), self.sound.channels()) {
+            (Samples::I16(mono), Channels::Mono) => {
+                out.copy_from_slice(&mono[index..][..out.len()])
+            }
+            (Samples::U8(mono), Channels::Mono) => map(&mono[index..], out, widen),
+            (Samples::I16(stereo), Channels::Stereo) => {
+                pick(&stereo[2 * index..], side, out, |s| s)
+            }
+            (Samples::U8(stereo), Channels::Stereo) => pick(&stereo[2 * index..], side, out, widen),
+        }
+    }
+}
+
+fn map<T: Copy>(frames: &[T], out: &mut [i16], sample_of: impl Fn(T) -> i16) {
+    for (out, &frame) in out.iter_mut().zip(frames) {
+        *out = sample_of(frame);
+    }
+}
+
+fn pick<T: Copy>(stereo: &[T], side: Side, out: &mut [i16], widen: impl Fn(T) -> i16) {
+    let frames = stereo.as_chunks::<2>().0;
+    match side {
+        Side::Left => map(frames, out, |[left, _]| widen(left)),
+        Side::Right => map(frames, out, |[_, right]| widen(right)),
+        Side::Folded => map(frames, out, |[left, right]| {
+            ((i32::from(widen(left)) + i32::from(widen(right))) >> 1) as i16
+        }),
+    }
+}

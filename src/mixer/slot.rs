@@ -1,0 +1,37 @@
+//! An `Option` whose empty value is zero.
+
+/// `None` may be any bit pattern, and one set bit would move a `static` mixer, a megabyte of it,
+/// from zeroed memory into the program's file.
+#[repr(u8)]
+pub(super) enum Slot<T> {
+    Empty = 0,
+    Full(T),
+}
+
+impl<T> Slot<T> {
+    pub fn get(&self) -> Option<&T> {
+        match self {
+            Self::Empty => None,
+            Self::Full(value) => Some(value),
+        }
+    }
+
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        match self {
+            Self::Empty => None,
+            Self::Full(value) => Some(value),
+        }
+    }
+
+    pub fn get_or_default(&mut self) -> &mut T
+    where
+        T: Default,
+    {
+        loop {
+            match self {
+                Self::Empty => *self = Self::Full(T::default()),
+                Self::Full(value) => return value,
+            }
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! The fixed array of voices: who gets one, and who loses one.
+
+use super::command::Change;
+use super::link::Link;
+use super::memory::VoiceMemory;
+use super::reader::Window;
+use super::slot::Slot;
+use super::voice::{Outputs, Voice};
+use super::{Ending, Play, VoiceId};
+use crate::signal::{BLOCK_FRAMES, Loops, RAMP_FRAMES, Sum};
+
+/// What is at hand while one block is mixed.
+pub(super) struct Desk<'a, const PSDMAX: usize> {
+    pub memory: &'a mut [VoiceMemory<PSDMAX>],
+    pub sums: &'a mut [Sum; 2],
+    pub next_sums: &'a mut [Sum; 2],
+    pub window: &'a mut Window,
+    pub link: &'a mut Link,
+    pub loops: Loops,
+    pub rate_hz: u32,
+    /// The block's first frame.
+    pub frame: u64,
+}
+
+pub(super) struct Voices<const VOICES: usize> {
+    slots: [Slot<Voice>; VOICES],
+    census: Census,
+    /// No slot from this one on is in use.
+    span: usize,
+    /// The slots that the voice limit puts out of use.
+    withheld: usize,
+}
+
+struct Census {
+    playing: usize,
+    /// The frame by which all voices that have ended were silent.
+    silent_from: u64,
+}
+
+impl Census {
+    fn release(&mut self, slot: &mut Slot<Voice>, link: &mut Link, frame: u64, ending: Ending) {
+        if let Some(voice) = slot.get() {
+            link.report_end(voice.id, frame, ending);
+            self.playing -= 1;
+            self.silent_from = self.silent_from.max(frame);
+            *slot = Slot::Empty;
+        }
+    }
+}
+
+impl<const VOICES: usize> Voices<VOICES> {
+    pub const fn new() -> Self {
+        let census = Census { playing: 0, silent_from: 0 };
+        Self { slots: [const { Slot::Empty }; VOICES], census, span: 0, withheld: 0 }
+    }
+
+    pub fn reset(&mut self) {
+        self.slots.iter_mut().for_each(|slot| *slot = Slot::Empty);
+        self.census = Census { playing: 0, silent_from: 0 };
+        (self.span, self.withheld) = (0, 0);
+    }
+
+    pub fn count(&self) -> usize {
+        self.census.playing
+    }
+
+    /// `now`, or the earlier frame at which the last voice fell silent.
+    pub fn sounding_until(&self, now: u64) -> u64 {
+        if self.census.playing == 0 { self.census.silent_from } else { now }
+    }
+
+    /// Whether a change of level at `frame` could be heard as a click.
+    pub fn is_audible(&self, frame: u64) -> bool {
+        self.census.silent_from > frame || self.iter().any(|(_, voice)| voice.started < frame)
+    }
+
+    pub fn retune(&mut self, rate_hz: u32) {
+        for voice in self.slots.iter_mut().filter_map(Slot::get_mut) {
+            voice.source.reader.retune(rate_hz);
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (usize, &Voice)> {
+        let slots = self.slots[..self.span].iter().enumerate();
+        slots.filter_map(|(index, slot)| Some((index, slot.get()?)))
+    }
+
+    /// Mixes what is left of the block for every voice.
+    pub fn mix<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>) {
+        let mut outputs = Outputs::new(desk.sums, desk.window, desk.loops);
+        for (slot, memory) in self.slots[..self.span].iter_mut().zip(&mut *desk.memory) {
+            if let Some(voice) = slot.get_mut()
+                && let Some(offset) = voice.mix(BLOCK_FRAMES, memory.scratch(), &mut outputs)
+            {
+                let ending = voice.source.ending();
+                self.census.release(slot, desk.link, desk.frame + offset as u64, ending);
+            }
+        }
+        outputs.finish();
+        while self.span > 0 && self.slots[self.span - 1].get().is_none() {
+            self.span -= 1;
+        }
+    }
+
+    /// Mixes one voice up to `offset`, so that what happens to it there happens at that very frame.
+    fn catch_up<const PSDMAX: usize>(
+        &mut self,
+        desk: &mut Desk<PSDMAX>,
+        index: usize,
+        offset: usize,
+    ) {
+        let slot = &mut self.slots[index];
+        let Some(voice) = slot.get_mut() else { return };
+        let outputs = Outputs::new(desk.sums, desk.window, desk.loops);
+        if let Some(offset) = mix_alone(voice, offset, &mut desk.memory[index], outputs) {
+            let ending = voice.source.ending();
+            self.census.release(slot, desk.link, desk.frame + offset as u64, ending);
+        }
+    }
+
+    /// Frees the voices that have ended by `offset`, so that none is stolen needlessly.
+    pub fn release_ended<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>, offset: usize) {
+        for index in 0..self.span {
+            if self.slots[index].get().is_some_and(|voice| voice.source.may_end_within_block()) {
+                self.catch_up(desk, index, offset);
+            }
+        }
+    }
+
+    /// The index and priority of the voice that would be missed least.
+    fn least_worth(&self) -> Option<(usize, u8)> {
+        let ranked = self.iter().map(|(index, voice)| (voice.worth(), voice.id.serial, index));
+        ranked.min().map(|((priority, ..), _, index)| (index, priority))
+    }
+
+    /// Mixes the voice's whole fade at once, into this block and the next, so its slot is free now.
+    fn steal<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>, index: usize, offset: usize) {
+        self.catch_up(desk, index, offset);
+        let (slot, memory) = (&mut self.slots[index], &mut desk.memory[index]);
+        let frame = desk.frame + offset as u64;
+        if let Some(voice) = slot.get_mut().filter(|voice| voice.started < frame) {
+            voice.fade_out();
+            for sums in [&mut *desk.sums, &mut *desk.next_sums] {
+                mix_alone(voice, BLOCK_FRAMES, memory, Outputs::new(sums, desk.window, desk.loops));
+            }
+            self.census.silent_from = self.census.silent_from.max(frame + RAMP_FRAMES as u64);
+        }
+        self.census.release(slot, desk.link, frame, Ending::Stolen);
+    }
+
+    pub fn start<const PSDMAX: usize>(
+        &mut self,
+        desk: &mut Desk<PSDMAX>,
+        offset: usize,
+        id: VoiceId,
+        play: &Play,
+    ) {
+        let frame = desk.frame + offset as u64;
+        if self.is_full() {
+            self.release_ended(desk, offset);
+        }
+        if self.is_full() {
+            match self.least_worth() {
+                Some((index, priority)) if priority <= play.priority => {
+                    self.steal(desk, index, offset);
+                }
+                _ => return desk.link.report_end(id, frame, Ending::NoVoice),
+            }
+        }
+        if let Some(index) = self.slots.iter().position(|slot| slot.get().is_none()) {
+            let scratch = desk.memory[index].scratch();
+            self.slots[index] = Slot::Full(Voice::new(id, play, frame, desk.rate_hz, scratch));
+            self.census.playing += 1;
+            self.span = self.span.max(index + 1);
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.census.playing + self.withheld >= VOICES
+    }
+
+    pub fn change<const PSDMAX: usize>(
+        &mut self,
+        desk: &mut Desk<PSDMAX>,
+        offset: usize,
+        id: VoiceId,
+        change: Change,
+    ) {
+        let Some((index, _)) = self.iter().find(|(_, voice)| voice.id == id) else {
+            return desk.link.hold_until_start(id, change);
+        };
+        self.catch_up(desk, index, offset);
+        if let Some(voice) = self.slots[index].get_mut() {
+            voice.change(change, desk.frame + offset as u64, desk.rate_hz);
+        }
+    }
+
+    pub fn limit<const PSDMAX: usize>(
+        &mut self,
+        desk: &mut Desk<PSDMAX>,
+        offset: usize,
+        limit: usize,
+    ) {
+        self.withheld = VOICES.saturating_sub(limit);
+        self.release_ended(desk, offset);
+        while self.census.playing > limit
+            && let Some((index, _)) = self.least_worth()
+        {
+            self.steal(desk, index, offset);
+        }
+    }
+
+    /// Drops every voice, once the block has been cut at `offset`.
+    pub fn halt<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>, offset: usize) {
+        let frame = desk.frame + offset as u64;
+        for slot in &mut self.slots {
+            self.census.release(slot, desk.link, frame, Ending::Stopped);
+        }
+        self.census.silent_from = self.census.silent_from.min(frame);
+        desk.next_sums.iter_mut().for_each(Sum::clear);
+    }
+}
+
+#[inline(never)]
+fn mix_alone<'a, const PSDMAX: usize>(
+    voice: &mut Voice,
+    until: usize,
+    memory: &'a mut VoiceMemory<PSDMAX>,
+    mut outputs: Outputs<'a>,
+) -> Option<usize> {
+    let ended = voice.mix(until, memory.scratch(), &mut outputs);
+    outputs.finish();
+    ended
+}

@@ -1,0 +1,53 @@
+//! Linear gain.
+
+use core::ops::Mul;
+
+use super::GAIN_BITS;
+
+/// A linear gain from 0 to 8 (+18 dB), in Q16. Every way of making one saturates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Gain(u32);
+
+impl Gain {
+    /// Silence.
+    pub const ZERO: Self = Self(0);
+    /// Leaves every sample as it is.
+    pub const UNITY: Self = Self(1 << 16);
+    /// The largest gain, 8.
+    pub const MAX: Self = Self(8 << 16);
+
+    /// A gain of `q16` / 65,536.
+    pub const fn from_q16(q16: u32) -> Self {
+        if q16 > Self::MAX.0 { Self::MAX } else { Self(q16) }
+    }
+
+    /// A gain of `percent` / 100.
+    pub const fn from_percent(percent: u16) -> Self {
+        Self::from_q16((((percent as u32) << 16) + 50) / 100)
+    }
+
+    /// For constants, and for callers that have an FPU.
+    pub const fn from_f32(gain: f32) -> Self {
+        Self::from_q16((gain * 65_536.0 + 0.5) as u32)
+    }
+
+    /// The gain times 65,536.
+    pub const fn q16(self) -> u32 {
+        self.0
+    }
+
+    /// Rounded to the format that samples are multiplied by.
+    pub(crate) const fn q11(self) -> i16 {
+        const DROPPED: u32 = 16 - GAIN_BITS;
+        ((self.0 + (1 << (DROPPED - 1))) >> DROPPED) as i16
+    }
+}
+
+impl Mul for Gain {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self::from_q16(((u64::from(self.0) * u64::from(other.0) + (1 << 15)) >> 16) as u32)
+    }
+}

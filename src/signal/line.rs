@@ -1,0 +1,93 @@
+//! A delay line that is written and read in runs.
+//!
+//! Its memory is a ring of whole blocks followed by a copy of the ring's start, so a run that
+//! crosses the seam is still one slice. It is never cleared: [`Line::reach_back`] zeroes only as
+//! much of an earlier voice's sound as is about to be heard.
+
+use core::ops::Range;
+
+use super::BLOCK_FRAMES;
+
+/// The longest run that can be read.
+const MIRROR: usize = 2 * BLOCK_FRAMES;
+
+/// The memory that a line needs beyond its longest delay.
+pub(crate) const LINE_MARGIN: usize = MIRROR + 2 * BLOCK_FRAMES;
+
+/// What a line remembers between blocks. The default is an empty line.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LineState {
+    /// Where in the ring the present block starts.
+    head: usize,
+    /// How many frames before `head` belong to this voice.
+    valid: usize,
+}
+
+pub(crate) struct Line<'a, 's> {
+    memory: &'a mut [i16],
+    state: &'s mut LineState,
+}
+
+impl<'a, 's> Line<'a, 's> {
+    pub fn new(memory: &'a mut [i16], state: &'s mut LineState) -> Self {
+        Self { memory, state }
+    }
+
+    fn ring_frames(&self) -> usize {
+        (self.memory.len() - MIRROR) / BLOCK_FRAMES * BLOCK_FRAMES
+    }
+
+    /// The ring index `frames` before frame `offset` of the present block.
+    fn index(&self, offset: usize, frames: usize) -> usize {
+        let at = self.state.head + offset;
+        if at >= frames { at - frames } else { at + self.ring_frames() - frames }
+    }
+
+    fn mirror(&mut self, run: Range<usize>) {
+        if run.start < MIRROR {
+            let to = self.ring_frames() + run.start;
+            self.memory.copy_within(run.start..run.end.min(MIRROR), to);
+        }
+    }
+
+    /// Lets `write` fill some frames of the present block.
+    pub fn write<R>(&mut self, span: Range<usize>, write: impl FnOnce(&mut [i16]) -> R) -> R {
+        let run = self.state.head + span.start..self.state.head + span.end;
+        let result = write(&mut self.memory[run.clone()]);
+        self.mirror(run);
+        result
+    }
+
+    /// Makes the `frames` before the present block readable. Before the voice began is silence.
+    #[inline]
+    pub fn reach_back(&mut self, frames: usize) {
+        if self.state.valid < frames {
+            let start = self.index(0, frames);
+            let wanted = frames - self.state.valid;
+            let first = start..(start + wanted).min(self.ring_frames());
+            for run in [0..wanted - first.len(), first] {
+                self.memory[run.clone()].fill(0);
+                self.mirror(run);
+            }
+            self.state.valid = frames;
+        }
+    }
+
+    /// Some frames of the present block, as they were `delay` frames earlier.
+    pub fn delayed(&self, span: Range<usize>, delay: usize) -> &[i16] {
+        &self.memory[self.index(span.start, delay)..][..span.len()]
+    }
+
+    /// `span` now and `delay` frames earlier. After a block's last frame the next block begins.
+    pub fn finish(self, span: Range<usize>, delay: usize) -> [&'a [i16]; 2] {
+        let starts = [self.index(span.start, 0), self.index(span.start, delay)];
+        if span.end == BLOCK_FRAMES {
+            let ring = self.ring_frames();
+            let head = self.state.head + BLOCK_FRAMES;
+            self.state.head = if head == ring { 0 } else { head };
+            self.state.valid = (self.state.valid + BLOCK_FRAMES).min(ring);
+        }
+        let memory = &*self.memory;
+        starts.map(|start| &memory[start..][..span.len()])
+    }
+}

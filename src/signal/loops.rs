@@ -1,0 +1,207 @@
+//! The inner loops as a table, chosen once. [`scalar`] defines each; the rest give the same bits.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+
+use super::{BLOCK_FRAMES, Block, PHASE_BITS, PHASE_ONE, Totals, scalar};
+
+/// An instruction set that the mixer has loops for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum CpuPath {
+    /// Any CPU, from the 386 on.
+    Scalar,
+    /// Pentium MMX and later. Overwrites the x87 registers.
+    Mmx,
+    /// Pentium 4 and later. Overwrites the XMM registers.
+    Sse2,
+    /// x86-64 with AVX2. Overwrites the YMM registers.
+    Avx2,
+}
+
+impl CpuPath {
+    /// Every path, slowest first.
+    pub const ALL: &[Self] = &[Self::Scalar, Self::Mmx, Self::Sse2, Self::Avx2];
+
+    /// The name in lower case.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Mmx => "mmx",
+            Self::Sse2 => "sse2",
+            Self::Avx2 => "avx2",
+        }
+    }
+}
+
+impl fmt::Display for CpuPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A block and the gain to add it at.
+#[derive(Clone, Copy)]
+pub(super) struct Tap<'a> {
+    pub samples: &'a Block,
+    pub gain_q11: i16,
+}
+
+impl Tap<'_> {
+    pub const SILENT: Self = Self { samples: &[0; BLOCK_FRAMES], gain_q11: 0 };
+}
+
+/// A gain that changes with every frame.
+#[derive(Clone, Copy)]
+pub(super) struct Slope {
+    /// The first frame's gain is the top half, in Q(11 + `extra_bits`).
+    pub start: i32,
+    pub step: i32,
+    pub extra_bits: u32,
+}
+
+impl Slope {
+    pub fn after(self, frames: usize) -> Self {
+        Self { start: self.start + self.step * frames as i32, ..self }
+    }
+}
+
+/// A block of 16-bit stereo as the card reads it.
+pub(super) type StereoBytes = [u8; 4 * BLOCK_FRAMES];
+
+/// Loops over slices take a multiple of this many frames, and at least that many.
+pub(super) const GROUP: usize = 16;
+
+/// Calling any of these needs a CPU that has `path`, and slices as [`Loops`] cuts them.
+pub(super) struct Table {
+    pub path: CpuPath,
+    pub start_taps: unsafe fn(&mut Totals, &[Tap; 4]),
+    pub add_taps: unsafe fn(&mut Totals, &[Tap; 4]),
+    pub add_sloped: unsafe fn(&mut [i32], &[i16], Slope),
+    pub resample: unsafe fn(&[i16], u32, u32, &mut [i16]),
+    pub pack: unsafe fn(&Totals, &Totals, &mut StereoBytes),
+}
+
+/// The loops of one [`CpuPath`], and the promise that this CPU may run them.
+#[derive(Clone, Copy)]
+pub struct Loops(&'static Table);
+
+impl Loops {
+    /// Portable code, which touches no vector register on a target that has none.
+    pub const SCALAR: Self = Self(&scalar::TABLE);
+
+    /// The fastest loops that are safe without asking: scalar on bare metal, where only the kernel
+    /// knows whether vector registers are enabled and saved.
+    pub fn detect() -> Self {
+        CpuPath::ALL.iter().rev().find_map(|&path| Self::new(path)).unwrap_or(Self::SCALAR)
+    }
+
+    /// The loops for `path`, if this is an x86 program under an OS, on a CPU that has it.
+    pub fn new(path: CpuPath) -> Option<Self> {
+        // SAFETY: the CPU has the path, and the OS saves its registers.
+        let loops = is_usable(path).then(|| unsafe { Self::new_unchecked(path) });
+        loops.filter(|loops| loops.path() == path)
+    }
+
+    /// How a kernel opts in to vector code. A path that this build lacks gives the scalar loops.
+    ///
+    /// # Safety
+    ///
+    /// The CPU must have `path`, and CR0 and CR4 must allow it. A handler that calls the mixer must
+    /// save the registers that the path overwrites, if anything else uses them.
+    pub const unsafe fn new_unchecked(path: CpuPath) -> Self {
+        match path {
+            #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+            CpuPath::Mmx => Self(&super::mmx::TABLE),
+            #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+            CpuPath::Sse2 => Self(&super::sse2::TABLE),
+            #[cfg(all(feature = "x86", target_arch = "x86_64"))]
+            CpuPath::Avx2 => Self(&super::avx2::TABLE),
+            _ => Self::SCALAR,
+        }
+    }
+
+    /// Which loops these are.
+    pub const fn path(self) -> CpuPath {
+        self.0.path
+    }
+
+    /// Adds four taps to `sum`, or to half a sample if it has not been `started`.
+    #[inline]
+    pub(super) fn add_taps(self, sum: &mut Totals, started: bool, taps: &[Tap; 4]) {
+        let add = if started { self.0.add_taps } else { self.0.start_taps };
+        // SAFETY: `self` vouches for the CPU, and the types for the lengths.
+        unsafe { add(sum, taps) }
+    }
+
+    pub(super) fn add_sloped(self, sum: &mut [i32], samples: &[i16], slope: Slope) {
+        let grouped = sum.len().min(samples.len()) / GROUP * GROUP;
+        if grouped != 0 {
+            // SAFETY: `self` vouches for the CPU, and both slices hold the same whole groups.
+            unsafe { (self.0.add_sloped)(&mut sum[..grouped], &samples[..grouped], slope) }
+        }
+        scalar::add_sloped(&mut sum[grouped..], &samples[grouped..], slope.after(grouped));
+    }
+
+    /// The samples that [`Self::resample`] reads to make `frames`, which is at least 1.
+    pub(crate) fn resample_reach(phase_q15: u32, step_q15: u32, frames: usize) -> usize {
+        ((phase_q15 + step_q15 * (frames as u32 - 1)) >> PHASE_BITS) as usize + 2
+    }
+
+    /// Interpolates up to a block out of `source`, from `phase_q15` (under 1) in steps under 256.
+    pub(crate) fn resample(self, source: &[i16], phase_q15: u32, step_q15: u32, out: &mut [i16]) {
+        let in_range = (1..=BLOCK_FRAMES).contains(&out.len())
+            && phase_q15 < PHASE_ONE
+            && step_q15 < 256 * PHASE_ONE
+            && Self::resample_reach(phase_q15, step_q15, out.len()) <= source.len();
+        debug_assert!(in_range);
+        if !in_range {
+            return;
+        }
+        let (grouped, rest) = out.split_at_mut(out.len() / GROUP * GROUP);
+        if !grouped.is_empty() {
+            // SAFETY: `self` vouches for the CPU, and `source` was just seen to be long enough.
+            unsafe { (self.0.resample)(source, phase_q15, step_q15, grouped) }
+        }
+        if !rest.is_empty() {
+            scalar::resample(source, phase_q15 + step_q15 * grouped.len() as u32, step_q15, rest);
+        }
+    }
+
+    /// Rounds, saturates and interleaves two Q11 sums.
+    pub(crate) fn pack(self, left: &Totals, right: &Totals, out: &mut StereoBytes) {
+        // SAFETY: `self` vouches for the CPU, and the types for the lengths.
+        unsafe { (self.0.pack)(left, right, out) }
+    }
+}
+
+impl fmt::Debug for Loops {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Loops").field(&self.path()).finish()
+    }
+}
+
+/// A target that is compiled for SSE2 has an OS that saves vector registers.
+fn is_usable(path: CpuPath) -> bool {
+    match path {
+        CpuPath::Scalar => true,
+        CpuPath::Mmx | CpuPath::Sse2 => cfg!(target_feature = "sse2"),
+        #[cfg(all(feature = "x86", target_arch = "x86_64", target_feature = "sse2"))]
+        CpuPath::Avx2 => {
+            cpufeatures::new!(avx2, "avx2");
+            avx2::get()
+        }
+        #[cfg(not(all(feature = "x86", target_arch = "x86_64", target_feature = "sse2")))]
+        CpuPath::Avx2 => false,
+    }
+}
+
+/// Two taps' gains as `pmaddwd` wants them, for each half of `taps`.
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+#[inline]
+pub(super) fn gain_pairs(taps: &[Tap; 4]) -> [i32; 2] {
+    let pair = |a: &Tap, b: &Tap| i32::from(a.gain_q11) | i32::from(b.gain_q11) << 16;
+    [pair(&taps[0], &taps[1]), pair(&taps[2], &taps[3])]
+}

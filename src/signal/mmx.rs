@@ -1,0 +1,238 @@
+//! The MMX loops. Assembly, because Rust has no MMX intrinsics; x86-64 runs the same text, which is
+//! how host tests reach it. Loops count a negative index up to zero.
+
+#![allow(unsafe_code)]
+
+use super::loops::{CpuPath, Slope, StereoBytes, Table, Tap, gain_pairs};
+use super::sum::HALF_SAMPLE;
+use super::{BLOCK_FRAMES, GAIN_BITS, PHASE_BITS, Totals};
+
+pub(super) const TABLE: Table = Table {
+    path: CpuPath::Mmx,
+    start_taps: taps::<false>,
+    add_taps: taps::<true>,
+    add_sloped,
+    resample,
+    pack,
+};
+
+/// `asm!` that leaves the x87 stack usable, and tells the compiler what it overwrote.
+macro_rules! mmx {
+    ($($line:literal),+; $($operand:tt)*) => {
+        core::arch::asm!(
+            $($line,)+ "emms", $($operand)*
+            out("mm0") _, out("mm1") _, out("mm2") _, out("mm3") _,
+            out("mm4") _, out("mm5") _, out("mm6") _, out("mm7") _,
+            out("st(0)") _, out("st(1)") _, out("st(2)") _, out("st(3)") _,
+            out("st(4)") _, out("st(5)") _, out("st(6)") _, out("st(7)") _,
+            options(nostack),
+        )
+    };
+}
+
+#[inline(never)]
+unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
+    let [a, b, c, d] = taps.map(|tap| tap.samples.as_ptr_range().end);
+    let [gains_ab, gains_cd] = gain_pairs(taps);
+    let constants = [gains_ab, gains_ab, gains_cd, gains_cd, HALF_SAMPLE, HALF_SAMPLE];
+    // SAFETY: reads one block of each tap and writes one block of totals.
+    unsafe {
+        mmx!(
+            "movq mm5, [{i}]",
+            "movq mm6, [{i} + 8]",
+            "movq mm7, [{i} + 16]",
+            "mov {i}, -2 * {frames}",
+            "2:",
+            ".irp at, 0, 8, 16, 24, 32, 40, 48, 56",
+            "movq mm0, [{a} + {i} + \\at]",
+            "movq mm2, [{c} + {i} + \\at]",
+            "movq mm1, mm0",
+            "movq mm3, mm2",
+            "punpcklwd mm0, [{b} + {i} + \\at]",
+            "punpckhwd mm1, [{b} + {i} + \\at]",
+            "punpcklwd mm2, [{d} + {i} + \\at]",
+            "punpckhwd mm3, [{d} + {i} + \\at]",
+            "pmaddwd mm0, mm5",
+            "pmaddwd mm1, mm5",
+            "pmaddwd mm2, mm6",
+            "pmaddwd mm3, mm6",
+            ".if {started}",
+            "paddd mm0, [{sum} + 2 * {i} + 2 * \\at]",
+            "paddd mm1, [{sum} + 2 * {i} + 2 * \\at + 8]",
+            ".else",
+            "paddd mm0, mm7",
+            "paddd mm1, mm7",
+            ".endif",
+            "paddd mm0, mm2",
+            "paddd mm1, mm3",
+            "movq [{sum} + 2 * {i} + 2 * \\at], mm0",
+            "movq [{sum} + 2 * {i} + 2 * \\at + 8], mm1",
+            ".endr",
+            "add {i}, 64",
+            "jnz 2b";
+            i = inout(reg) constants.as_ptr() => _,
+            a = in(reg) a, b = in(reg) b, c = in(reg) c, d = in(reg) d,
+            sum = in(reg) sum.0.as_mut_ptr_range().end,
+            frames = const BLOCK_FRAMES,
+            started = const STARTED as u8,
+        );
+    }
+}
+
+/// A sample goes in the top half of a lane whose bottom is zero, so `pmaddwd` multiplies it by the
+/// top half of the gain and ignores the gain's fraction.
+#[inline(never)]
+unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
+    let Slope { start, step, extra_bits } = slope;
+    let constants = [start, start + step, 2 * step, 2 * step, extra_bits as i32, 0];
+    // SAFETY: the caller gives two slices of the same whole groups.
+    unsafe {
+        mmx!(
+            "movq mm5, [{constants}]",
+            "movq mm6, [{constants} + 8]",
+            "movq mm7, [{constants} + 16]",
+            "2:",
+            ".irp at, 0, 8, 16, 24",
+            "pxor mm0, mm0",
+            "pxor mm1, mm1",
+            "punpcklwd mm0, [{samples} + {i} + \\at]",
+            "punpckhwd mm1, [{samples} + {i} + \\at]",
+            "pmaddwd mm0, mm5",
+            "paddd mm5, mm6",
+            "pmaddwd mm1, mm5",
+            "paddd mm5, mm6",
+            "psrad mm0, mm7",
+            "psrad mm1, mm7",
+            "paddd mm0, [{sum} + 2 * {i} + 2 * \\at]",
+            "paddd mm1, [{sum} + 2 * {i} + 2 * \\at + 8]",
+            "movq [{sum} + 2 * {i} + 2 * \\at], mm0",
+            "movq [{sum} + 2 * {i} + 2 * \\at + 8], mm1",
+            ".endr",
+            "add {i}, 32",
+            "jnz 2b";
+            constants = in(reg) constants.as_ptr(),
+            i = inout(reg) -2 * samples.len() as isize => _,
+            samples = in(reg) samples.as_ptr_range().end,
+            sum = in(reg) sum.as_mut_ptr_range().end,
+        );
+    }
+}
+
+/// What the MMX and SSE2 resamplers start from.
+///
+/// A weight of 1 does not fit a signed Q15 word but -1 does, so both weights are negated: a pair of
+/// samples is multiplied by (phase - 1, -phase). Each word runs modulo 1 with its sign bit forced,
+/// the second one less than it should be until it is used.
+#[repr(C)]
+pub(super) struct Resampling<const LANES: usize> {
+    first: [[u16; 2]; LANES],
+    step: [[u16; 2]; LANES],
+    signs: [[u16; 2]; LANES],
+    mend: [[u16; 2]; LANES],
+    /// The step's fraction, in the top bits so that it carries out of the word.
+    pub fraction: u32,
+    pub whole: usize,
+    /// Where the output ends. A 386 has no register left for it.
+    pub end: *mut i16,
+}
+
+impl<const LANES: usize> Resampling<LANES> {
+    #[inline]
+    pub fn new(phase_q15: u32, step_q15: u32, end: *mut i16) -> Self {
+        let stride = (step_q15 * LANES as u32) as u16;
+        Self {
+            first: core::array::from_fn(|lane| {
+                let phase = (phase_q15 + step_q15 * lane as u32) as u16;
+                [phase | 0x8000, !phase | 0x8000]
+            }),
+            step: [[stride, stride.wrapping_neg()]; LANES],
+            signs: [[0x8000; 2]; LANES],
+            mend: [[0, 1]; LANES],
+            fraction: step_q15 << (32 - PHASE_BITS),
+            whole: (step_q15 >> PHASE_BITS) as usize,
+            end,
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn resample(source: &[i16], phase_q15: u32, step_q15: u32, out: &mut [i16]) {
+    let out = out.as_mut_ptr_range();
+    let job = Resampling::<2>::new(phase_q15, step_q15, out.end);
+    // SAFETY: the caller gives whole groups, and a source that reaches the last frame's pair.
+    // `half` is half a sample's address, which lets a carry step it.
+    unsafe {
+        mmx!(
+            "movq mm4, [{job}]",
+            "movq mm5, [{job} + 8]",
+            "movq mm6, [{job} + 16]",
+            "movq mm7, [{job} + 24]",
+            "2:",
+            ".irp at, 0, 8, 16, 24",
+            ".irp pair, mm0, mm1",
+            "movd \\pair, dword ptr [{half} + {half}]",
+            "add {phase:e}, {fraction:e}",
+            "adc {half}, {whole}",
+            "punpckldq \\pair, dword ptr [{half} + {half}]",
+            "add {phase:e}, {fraction:e}",
+            "adc {half}, {whole}",
+            "movq mm2, mm4",
+            "paddw mm4, mm5",
+            "paddw mm2, mm7",
+            "por mm4, mm6",
+            "pmaddwd mm2, \\pair",
+            "pxor \\pair, \\pair",
+            "psubd \\pair, mm2",
+            "psrad \\pair, {bits}",
+            ".endr",
+            "packssdw mm0, mm1",
+            "movq [{out} + \\at], mm0",
+            ".endr",
+            "add {out}, 32",
+            "cmp {out}, [{job} + {end}]",
+            "jne 2b";
+            job = in(reg) &raw const job,
+            half = inout(reg) source.as_ptr().expose_provenance() / 2 => _,
+            phase = inout(reg) phase_q15 << (32 - PHASE_BITS) => _,
+            fraction = in(reg) job.fraction,
+            whole = in(reg) job.whole,
+            out = inout(reg) out.start => _,
+            end = const core::mem::offset_of!(Resampling<2>, end),
+            bits = const PHASE_BITS,
+        );
+    }
+}
+
+#[inline(never)]
+unsafe fn pack(left: &Totals, right: &Totals, out: &mut StereoBytes) {
+    // SAFETY: reads one block of each side and writes one block of frames.
+    unsafe {
+        mmx!(
+            "2:",
+            ".irp at, 0, 16, 32, 48, 64, 80, 96, 112",
+            "movq mm0, [{left} + {i} + \\at]",
+            "movq mm1, [{left} + {i} + \\at + 8]",
+            "movq mm2, [{right} + {i} + \\at]",
+            "movq mm3, [{right} + {i} + \\at + 8]",
+            "psrad mm0, {bits}",
+            "psrad mm1, {bits}",
+            "psrad mm2, {bits}",
+            "psrad mm3, {bits}",
+            "packssdw mm0, mm1",
+            "packssdw mm2, mm3",
+            "movq mm1, mm0",
+            "punpcklwd mm0, mm2",
+            "punpckhwd mm1, mm2",
+            "movq [{out} + {i} + \\at], mm0",
+            "movq [{out} + {i} + \\at + 8], mm1",
+            ".endr",
+            "add {i}, 128",
+            "jnz 2b";
+            i = inout(reg) -4 * BLOCK_FRAMES as isize => _,
+            left = in(reg) left.0.as_ptr_range().end,
+            right = in(reg) right.0.as_ptr_range().end,
+            out = in(reg) out.as_mut_ptr_range().end,
+            bits = const GAIN_BITS,
+        );
+    }
+}

@@ -1,0 +1,53 @@
+//! Fixed-point arithmetic on blocks of samples, and the choice of loops that do it.
+//!
+//! | Value | Format |
+//! |---|---|
+//! | sample | `i16` |
+//! | [`Gain`] as the caller gives it | Q16, 0 to 8 |
+//! | gain as it is multiplied | Q11 in an `i16`, so unity is exact |
+//! | sum | Q11 samples in an `i32`, carried into a second word before it can overflow |
+//! | position between two samples | Q15 |
+
+#[cfg(all(feature = "x86", target_arch = "x86_64"))]
+mod avx2;
+mod gain;
+mod line;
+mod loops;
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+mod mmx;
+mod ramp;
+mod scalar;
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+mod sse2;
+mod sum;
+
+pub use gain::Gain;
+pub(crate) use line::{LINE_MARGIN, Line, LineState};
+pub use loops::{CpuPath, Loops};
+pub use ramp::RAMP_FRAMES;
+pub(crate) use ramp::Ramp;
+pub(crate) use sum::{Adder, Sum, Totals};
+
+/// The frames that the mixer works on at once. Blocks start on multiples of this frame number.
+pub const BLOCK_FRAMES: usize = 256;
+
+/// One block of one channel.
+pub type Block = [i16; BLOCK_FRAMES];
+
+/// The fractional bits of a gain as it is multiplied, and so of a sum.
+pub(crate) const GAIN_BITS: u32 = 11;
+
+/// The fractional bits of a position between two samples.
+pub(crate) const PHASE_BITS: u32 = 15;
+pub(crate) const PHASE_ONE: u32 = 1 << PHASE_BITS;
+
+/// The one place where a value is cut to 16 bits.
+#[inline]
+pub(crate) fn saturate(sample: i32) -> i16 {
+    if i32::from(sample as i16) == sample {
+        sample as i16
+    } else {
+        core::hint::cold_path();
+        (sample >> 31) as i16 ^ i16::MAX
+    }
+}

@@ -1,0 +1,207 @@
+//! The SSE2 loops. Assembly, because intrinsics do not compile for a soft-float kernel; x86-64 runs
+//! the same text. They follow [`super::mmx`] at twice the width, but SSE2 faults on an unaligned
+//! memory operand, so all except [`Totals`] goes through `movdqu`.
+
+#![allow(unsafe_code)]
+
+use super::loops::{CpuPath, Slope, StereoBytes, Table, Tap, gain_pairs};
+use super::mmx::Resampling;
+use super::sum::HALF_SAMPLE;
+use super::{BLOCK_FRAMES, GAIN_BITS, PHASE_BITS, Totals};
+
+pub(super) const TABLE: Table = Table {
+    path: CpuPath::Sse2,
+    start_taps: taps::<false>,
+    add_taps: taps::<true>,
+    add_sloped,
+    resample,
+    pack,
+};
+
+/// `asm!` that tells the compiler what it overwrote.
+macro_rules! sse2 {
+    ($($line:literal),+; $($operand:tt)*) => {
+        core::arch::asm!(
+            $($line,)+ $($operand)*
+            out("xmm0") _, out("xmm1") _, out("xmm2") _, out("xmm3") _,
+            out("xmm4") _, out("xmm5") _, out("xmm6") _, out("xmm7") _,
+            options(nostack),
+        )
+    };
+}
+
+#[inline(never)]
+unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
+    let [a, b, c, d] = taps.map(|tap| tap.samples.as_ptr_range().end);
+    let [gains_ab, gains_cd] = gain_pairs(taps);
+    let constants = [gains_ab, gains_cd, HALF_SAMPLE, 0];
+    // SAFETY: reads one block of each tap and writes one aligned block of totals.
+    unsafe {
+        sse2!(
+            "movdqu xmm7, [{i}]",
+            "pshufd xmm5, xmm7, 0x00",
+            "pshufd xmm6, xmm7, 0x55",
+            "pshufd xmm7, xmm7, 0xAA",
+            "mov {i}, -2 * {frames}",
+            "2:",
+            ".irp at, 0, 16, 32, 48, 64, 80, 96, 112",
+            "movdqu xmm0, [{a} + {i} + \\at]",
+            "movdqu xmm4, [{b} + {i} + \\at]",
+            "movdqa xmm1, xmm0",
+            "punpcklwd xmm0, xmm4",
+            "punpckhwd xmm1, xmm4",
+            "movdqu xmm2, [{c} + {i} + \\at]",
+            "movdqu xmm4, [{d} + {i} + \\at]",
+            "movdqa xmm3, xmm2",
+            "punpcklwd xmm2, xmm4",
+            "punpckhwd xmm3, xmm4",
+            "pmaddwd xmm0, xmm5",
+            "pmaddwd xmm1, xmm5",
+            "pmaddwd xmm2, xmm6",
+            "pmaddwd xmm3, xmm6",
+            ".if {started}",
+            "paddd xmm0, [{sum} + 2 * {i} + 2 * \\at]",
+            "paddd xmm1, [{sum} + 2 * {i} + 2 * \\at + 16]",
+            ".else",
+            "paddd xmm0, xmm7",
+            "paddd xmm1, xmm7",
+            ".endif",
+            "paddd xmm0, xmm2",
+            "paddd xmm1, xmm3",
+            "movdqa [{sum} + 2 * {i} + 2 * \\at], xmm0",
+            "movdqa [{sum} + 2 * {i} + 2 * \\at + 16], xmm1",
+            ".endr",
+            "add {i}, 128",
+            "jnz 2b";
+            i = inout(reg) constants.as_ptr() => _,
+            a = in(reg) a, b = in(reg) b, c = in(reg) c, d = in(reg) d,
+            sum = in(reg) sum.0.as_mut_ptr_range().end,
+            frames = const BLOCK_FRAMES,
+            started = const STARTED as u8,
+        );
+    }
+}
+
+#[inline(never)]
+unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
+    let gain = |lane| slope.after(lane).start;
+    let constants = [gain(0), gain(1), gain(2), gain(3), 4 * slope.step, slope.extra_bits as i32];
+    // SAFETY: the caller gives two slices of the same whole groups.
+    unsafe {
+        sse2!(
+            "movdqu xmm5, [{constants}]",
+            "movd xmm6, dword ptr [{constants} + 16]",
+            "pshufd xmm6, xmm6, 0",
+            "movd xmm7, dword ptr [{constants} + 20]",
+            "2:",
+            ".irp at, 0, 16",
+            "movdqu xmm4, [{samples} + {i} + \\at]",
+            "pxor xmm0, xmm0",
+            "pxor xmm1, xmm1",
+            "punpcklwd xmm0, xmm4",
+            "punpckhwd xmm1, xmm4",
+            "pmaddwd xmm0, xmm5",
+            "paddd xmm5, xmm6",
+            "pmaddwd xmm1, xmm5",
+            "paddd xmm5, xmm6",
+            "psrad xmm0, xmm7",
+            "psrad xmm1, xmm7",
+            "movdqu xmm2, [{sum} + 2 * {i} + 2 * \\at]",
+            "movdqu xmm3, [{sum} + 2 * {i} + 2 * \\at + 16]",
+            "paddd xmm0, xmm2",
+            "paddd xmm1, xmm3",
+            "movdqu [{sum} + 2 * {i} + 2 * \\at], xmm0",
+            "movdqu [{sum} + 2 * {i} + 2 * \\at + 16], xmm1",
+            ".endr",
+            "add {i}, 32",
+            "jnz 2b";
+            constants = in(reg) constants.as_ptr(),
+            i = inout(reg) -2 * samples.len() as isize => _,
+            samples = in(reg) samples.as_ptr_range().end,
+            sum = in(reg) sum.as_mut_ptr_range().end,
+        );
+    }
+}
+
+#[inline(never)]
+pub(super) unsafe fn resample(source: &[i16], phase_q15: u32, step_q15: u32, out: &mut [i16]) {
+    let out = out.as_mut_ptr_range();
+    let job = Resampling::<4>::new(phase_q15, step_q15, out.end);
+    // SAFETY: the caller gives whole groups, and a source that reaches the last frame's pair.
+    // `half` is half a sample's address, which lets a carry step it.
+    unsafe {
+        sse2!(
+            "movdqu xmm4, [{job}]",
+            "movdqu xmm5, [{job} + 16]",
+            "movdqu xmm6, [{job} + 32]",
+            "2:",
+            ".irp at, 0, 16",
+            ".irp pairs, xmm0, xmm1",
+            ".irp pair, \\pairs, xmm2, xmm3, xmm7",
+            "movd \\pair, dword ptr [{half} + {half}]",
+            "add {phase:e}, {fraction:e}",
+            "adc {half}, {whole}",
+            ".endr",
+            "punpckldq \\pairs, xmm2",
+            "punpckldq xmm3, xmm7",
+            "punpcklqdq \\pairs, xmm3",
+            "movdqu xmm2, [{job} + 48]",
+            "paddw xmm2, xmm4",
+            "paddw xmm4, xmm5",
+            "por xmm4, xmm6",
+            "pmaddwd xmm2, \\pairs",
+            "pxor \\pairs, \\pairs",
+            "psubd \\pairs, xmm2",
+            "psrad \\pairs, {bits}",
+            ".endr",
+            "packssdw xmm0, xmm1",
+            "movdqu [{out} + \\at], xmm0",
+            ".endr",
+            "add {out}, 32",
+            "cmp {out}, [{job} + {end}]",
+            "jne 2b";
+            job = in(reg) &raw const job,
+            half = inout(reg) source.as_ptr().expose_provenance() / 2 => _,
+            phase = inout(reg) phase_q15 << (32 - PHASE_BITS) => _,
+            fraction = in(reg) job.fraction,
+            whole = in(reg) job.whole,
+            out = inout(reg) out.start => _,
+            end = const core::mem::offset_of!(Resampling<4>, end),
+            bits = const PHASE_BITS,
+        );
+    }
+}
+
+#[inline(never)]
+unsafe fn pack(left: &Totals, right: &Totals, out: &mut StereoBytes) {
+    // SAFETY: reads one aligned block of each side and writes one block of frames.
+    unsafe {
+        sse2!(
+            "2:",
+            ".irp at, 0, 32, 64, 96, 128, 160, 192, 224",
+            "movdqa xmm0, [{left} + {i} + \\at]",
+            "movdqa xmm1, [{left} + {i} + \\at + 16]",
+            "movdqa xmm2, [{right} + {i} + \\at]",
+            "movdqa xmm3, [{right} + {i} + \\at + 16]",
+            "psrad xmm0, {bits}",
+            "psrad xmm1, {bits}",
+            "psrad xmm2, {bits}",
+            "psrad xmm3, {bits}",
+            "packssdw xmm0, xmm1",
+            "packssdw xmm2, xmm3",
+            "movdqa xmm1, xmm0",
+            "punpcklwd xmm0, xmm2",
+            "punpckhwd xmm1, xmm2",
+            "movdqu [{out} + {i} + \\at], xmm0",
+            "movdqu [{out} + {i} + \\at + 16], xmm1",
+            ".endr",
+            "add {i}, 256",
+            "jnz 2b";
+            i = inout(reg) -4 * BLOCK_FRAMES as isize => _,
+            left = in(reg) left.0.as_ptr_range().end,
+            right = in(reg) right.0.as_ptr_range().end,
+            out = in(reg) out.as_mut_ptr_range().end,
+            bits = const GAIN_BITS,
+        );
+    }
+}
