@@ -6,9 +6,11 @@
 extern crate std;
 
 mod format;
+mod text;
 
 pub mod driver;
 pub mod mixer;
+pub mod scene;
 pub mod signal;
 pub mod sound;
 

@@ -1,0 +1,144 @@
+//! Reads one line's keywords, names and settings, and says what is wrong with them.
+
+use super::error::{Cause, Choices};
+use crate::text::{Decimal, Word, Words};
+
+/// The numbers that a setting takes, and how to say so.
+#[derive(Clone, Copy)]
+pub(super) struct Range {
+    pub least: Decimal,
+    pub most: Decimal,
+    pub whole: bool,
+    pub wanted: &'static str,
+}
+
+impl Range {
+    pub const fn number(least: i32, most: i32, wanted: &'static str) -> Self {
+        Self { least: Decimal::whole(least), most: Decimal::whole(most), whole: false, wanted }
+    }
+
+    pub const fn whole(least: i32, most: i32, wanted: &'static str) -> Self {
+        Self { whole: true, ..Self::number(least, most, wanted) }
+    }
+
+    fn read(&self, text: &str) -> Option<Decimal> {
+        let number = Decimal::parse(text.trim_ascii())?;
+        let fits = (self.least..=self.most).contains(&number) && (number.is_whole() || !self.whole);
+        fits.then_some(number)
+    }
+}
+
+/// One `key=value`, which may be absent. A key on its own has an empty value.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'t>(Option<(&'t str, &'t str)>);
+
+impl<'t> Setting<'t> {
+    pub fn new(key: &'t str, value: &'t str) -> Self {
+        Self(Some((key, value)))
+    }
+
+    pub fn is_given(self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn is_bare(self) -> bool {
+        matches!(self.0, Some((_, "")))
+    }
+
+    fn read<T>(
+        self,
+        wanted: &'static str,
+        read: impl FnOnce(&'t str) -> Option<T>,
+    ) -> Result<Option<T>, Cause<'t>> {
+        let value_of = |(key, value)| read(value).ok_or(Cause::Value { key, value, wanted });
+        self.0.map(value_of).transpose()
+    }
+
+    pub fn name(self) -> Result<Option<&'t str>, Cause<'t>> {
+        self.read("a name", |name| (!name.is_empty()).then_some(name))
+    }
+
+    pub fn number(self, range: Range) -> Result<Option<Decimal>, Cause<'t>> {
+        Ok(self.numbers(range)?.map(|[number]| number))
+    }
+
+    pub fn count(self, range: Range) -> Result<Option<usize>, Cause<'t>> {
+        Ok(self.number(range)?.map(|number| number.times(1) as usize))
+    }
+
+    /// Exactly `N` numbers with commas between them.
+    pub fn numbers<const N: usize>(self, range: Range) -> Result<Option<[Decimal; N]>, Cause<'t>> {
+        self.read(range.wanted, |list| {
+            let mut texts = list.split(',');
+            let mut numbers = [Decimal::ZERO; N];
+            for number in &mut numbers {
+                *number = range.read(texts.next()?)?;
+            }
+            texts.next().is_none().then_some(numbers)
+        })
+    }
+
+    pub fn choice<T: Copy>(
+        self,
+        wanted: &'static str,
+        choices: &[(&str, T)],
+    ) -> Result<Option<T>, Cause<'t>> {
+        self.read(wanted, |value| {
+            choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(value)).map(|choice| choice.1)
+        })
+    }
+
+    pub fn switch(self) -> Result<Option<bool>, Cause<'t>> {
+        self.choice("on or off", &[("on", true), ("off", false), ("", true)])
+    }
+}
+
+pub(super) struct Line<'t>(Words<'t>);
+
+impl<'t> Line<'t> {
+    pub fn new(line: &'t [u8]) -> Self {
+        Self(Words::new(line))
+    }
+
+    pub fn is_blank(&self) -> bool {
+        matches!(self.0.clone().next(), Ok(None))
+    }
+
+    /// The next word, which must not be a setting.
+    pub fn word(&mut self, what: &'static str) -> Result<&'t str, Cause<'t>> {
+        match self.0.next()? {
+            Some(Word { text, value: None }) if !text.is_empty() => Ok(text),
+            _ => Err(Cause::Missing(what)),
+        }
+    }
+
+    /// Which of `known` the next word is.
+    pub fn keyword(&mut self, known: &'static [&'static str]) -> Result<&'static str, Cause<'t>> {
+        let word = self.0.next()?.ok_or(Cause::Missing("the command"))?;
+        let keyword = known[find(word, known)?];
+        word.value.map_or(Ok(keyword), |_| Err(Cause::Extra("=")))
+    }
+
+    /// The rest of the line, as the setting for each of `keys`.
+    pub fn settings<const N: usize>(
+        mut self,
+        keys: &'static [&'static str; N],
+    ) -> Result<[Setting<'t>; N], Cause<'t>> {
+        let mut settings = [Setting(None); N];
+        while let Some(word) = self.0.next()? {
+            let setting = &mut settings[find(word, keys)?];
+            if setting.is_given() {
+                return Err(Cause::Twice(word.text));
+            }
+            *setting = Setting::new(word.text, word.value.unwrap_or(""));
+        }
+        Ok(settings)
+    }
+}
+
+fn find<'t>(word: Word<'t>, known: &'static [&'static str]) -> Result<usize, Cause<'t>> {
+    known.iter().position(|keyword| word.is(keyword)).ok_or(match known {
+        [] => Cause::Extra(word.text),
+        _ => Cause::Unknown { word: word.text, known: Choices(known) },
+    })
+}

@@ -1,0 +1,34 @@
+//! Lines, words and numbers, as DOS EDIT and Notepad save them.
+
+mod decimal;
+mod words;
+
+pub(crate) use decimal::Decimal;
+pub(crate) use words::{Word, WordError, Words};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+/// DOS reads no further than this byte.
+const CTRL_Z: u8 = 0x1A;
+
+/// The text of a file, without the marks that editors put round it.
+pub(crate) fn body(file: &[u8]) -> &[u8] {
+    let text = file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file);
+    text.split(|&byte| byte == CTRL_Z).next().unwrap_or(text)
+}
+
+/// Each line with the offset of its first byte. A line ends with LF, CR LF or CR.
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut offset = 0;
+    core::iter::from_fn(move || {
+        let (start, rest) = (offset, text.get(offset..).filter(|rest| !rest.is_empty())?);
+        let line = rest.split(|byte| b"\r\n".contains(byte)).next()?;
+        offset += line.len() + if rest[line.len()..].starts_with(b"\r\n") { 2 } else { 1 };
+        Some((start, line))
+    })
+}
+
+/// The number, from 1, of the line that starts at `offset`.
+pub(crate) fn line_number(text: &[u8], offset: usize) -> usize {
+    lines(text).take_while(|&(start, _)| start < offset).count() + 1
+}
