@@ -3,4 +3,11 @@
 mod driver_card;
 mod driver_fake;
 mod driver_stream;
+mod measure;
+mod mixer_control;
+mod mixer_model;
+mod mixer_paths;
+mod mixer_sound;
+mod rig;
+mod scene;
 mod wav;

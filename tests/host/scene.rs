@@ -1,0 +1,171 @@
+//! Scene files, from text to sound.
+
+use proptest::prelude::*;
+use sb16::scene::{Player, Scene};
+use sb16::sound::Sound;
+
+use crate::rig::{Frame, Rig, counter, level, render, render_bytes, seeded, side};
+
+fn sounds() -> [(&'static str, Sound<'static>); 3] {
+    [("UP.WAV", counter(1000)), ("DC.WAV", level(1000, 100)), ("My Sound #2.wav", counter(7))]
+}
+
+fn play(text: &str) -> Vec<Frame> {
+    render(text, &sounds())
+}
+
+fn error(text: impl AsRef<[u8]>) -> String {
+    render_bytes(text.as_ref(), &sounds()).unwrap_err()
+}
+
+#[test]
+fn an_event_happens_at_its_time_rounded_to_a_frame() {
+    for (seconds, frame) in [("0", 0), (".1", 4410), ("0.005", 221), ("0.00001", 0), ("2.", 88_200)]
+    {
+        let left = side(&play(&format!("at {seconds} play DC.WAV")), 0);
+        assert_eq!((left.iter().position(|&s| s != 0), left.len()), (Some(frame), frame + 100));
+    }
+}
+
+#[test]
+fn a_render_is_as_long_as_its_end_or_its_last_tail() {
+    assert_eq!(play("").len(), 0);
+    assert_eq!(play("at 0 play UP.WAV psd=16383").len(), 17_383);
+    assert_eq!(play("at 0 play UP.WAV psd=24").len(), 1024);
+    assert_eq!(play("at 1 end\nat 0 play UP.WAV\nat 2 play UP.WAV").len(), 44_100);
+    assert_eq!(play("at 0 play UP.WAV loop\nat 1 stop up.wav").len(), 44_100 + 256);
+    assert_eq!(play("at 0 play UP.WAV\nat 0.01 end").last(), Some(&[441; 2]));
+}
+
+#[test]
+fn a_scene_that_never_ends_is_known_for_one() {
+    assert_eq!(error("at 0 play UP.WAV loop"), "endless");
+    assert_eq!(error("at 0 play UP.WAV as=a\nat 0.01 pause a"), "endless");
+    assert_eq!(error("at 0 play UP.WAV loop as=a\nat 1 play UP.WAV as=a\nat 2 stop a"), "endless");
+}
+
+#[test]
+fn settings_reach_the_mixer() {
+    assert_eq!(play("at 0 play DC.WAV gain=0.5 pan=-.5")[0], [500, 250]);
+    assert_eq!(side(&play("at 0 play UP.WAV pitch=2"), 0)[..3], [1, 3, 5]);
+    assert_eq!(side(&play("at 0 play UP.WAV loop=1,3\nat 1 end"), 0)[..5], [1, 2, 3, 2, 3]);
+    assert_eq!(play("at 0 play DC.WAV\nat 0 master gain=2")[0], [2000; 2]);
+    assert_eq!(
+        play("mixer voices=1\nat 0 play DC.WAV priority=200\nat 0 play UP.WAV")[0],
+        [1000; 2]
+    );
+    let set = "at 0 play DC.WAV loop as=a psd=0\nat .1 set a gain=2 pan=1 pitch=2 psd=9\nat 1 end";
+    assert_eq!(play(set)[5000], [0, 2000]);
+    let limited =
+        "mixer limiter=on\nat 0 play DC.WAV gain=8 pan=.5 loop\nat 0 master gain=8\nat 1 end";
+    assert_eq!(play(limited)[0], [16_383, 32_767]);
+    let bytes = render_bytes(b"output rate=5000 bits=8 channels=1\nat 1 end", &[]);
+    assert_eq!(bytes, Ok(vec![0x80; 5000]));
+}
+
+#[test]
+fn however_it_was_typed_it_sounds_the_same() {
+    let clean = "at 0 play UP.WAV as=a loop=10,500 psd=20\nat 0.1 stop a\n";
+    let spellings: [&[u8]; 8] = [
+        b"at 0 play UP.WAV as=a loop=10,500 psd=20\r\nat 0.1 stop a\r\n\x1Ajunk",
+        b"at 0 play UP.WAV as=a loop=10,500 psd=20\rat 0.1 stop a",
+        b"\xEF\xBB\xBFat 0 play UP.WAV as=a loop=10,500 psd=20\nat 0.1 stop a",
+        b"AT 0 PLAY up.wav AS=A LOOP=10,500 PSD=20\nAt .10 Stop a",
+        b"\n\n  at\t0\tplay UP.WAV as = a loop = 10 , 500 psd= 20  \n \t\nat 0.1 stop a",
+        b"# caf\x82\nat 0 play UP.WAV as=a loop=10,500 psd=20#\xFF\"\nat 0.1 stop a # done",
+        b"at 0 play \"UP.WAV\" as=\"a\" loop=10,500 psd=20.0\nat +0.1 stop \"a\"",
+        b"at 0.1 stop a\nat 0 play UP.WAV psd=20 loop=10,500 as=a\noutput rate=44100",
+    ];
+    for text in spellings {
+        let expected = render_bytes(clean.as_bytes(), &sounds());
+        assert!(
+            expected.is_ok() && render_bytes(text, &sounds()) == expected,
+            "{}",
+            text.escape_ascii()
+        );
+    }
+    assert_eq!(play("at 0 play \"my sound #2.WAV\" # quoted").len(), 7);
+}
+
+#[test]
+fn a_fault_gives_its_line_and_cause() {
+    for (text, message) in [
+        ("\r\n\r\nat 0 play GONE.WAV", "line 3: GONE.WAV: no such file"),
+        ("at 0 plya UP.WAV", "line 1: \"plya\" is not known here: use play, set,"),
+        (
+            "at soon end",
+            "line 1: the time must be a number of seconds from 0 to 86400, not \"soon\"",
+        ),
+        ("at 0,5 end", "not \"0,5\""),
+        ("at -1 end", "not \"-1\""),
+        ("at 0", "line 1: the command is missing"),
+        ("at 0 play gain=1", "line 1: the sound's file name is missing"),
+        ("at 0 play UP.WAV psd=16384", "psd must be a whole number of frames from 0 to 16383"),
+        ("at 0 play UP.WAV psd=1.5", "not \"1.5\""),
+        ("at 0 play UP.WAV gain=99999999999999999999999", "gain must be a number from 0 to 8"),
+        ("at 0 play UP.WAV gain", "gain must be a number from 0 to 8, not \"\""),
+        ("at 0 play UP.WAV pan=0 PAN=1", "PAN is given twice"),
+        (
+            "at 0 play UP.WAV loop=5,1001",
+            "cannot loop from frame 5 to 1001 in a sound of 1000 frames",
+        ),
+        ("at 0 play \"UP.WAV", "a quotation mark is never closed"),
+        ("at 1 play UP.WAV as=a\nat 0 stop a", "line 2: nothing has been played as \"a\" by then"),
+        (
+            "at 0 play UP.WAV as=a\nat 0 set a psd=1",
+            "line 2: the sound was not started with a delay",
+        ),
+        ("at 1 end now", "\"now\" is one word too many"),
+        ("output rate=48000", "rate must be a whole number from 5000 to 44100, not \"48000\""),
+        ("output bits=8\noutput bits=16", "line 2: output is given twice"),
+    ] {
+        assert!(error(text).contains(message), "{text}: {}", error(text));
+    }
+    assert!(error(b"\xFF\xFEa\0t\0").contains("save the file as UTF-8"));
+}
+
+#[test]
+fn a_scene_at_the_limits_is_on_time_and_one_beyond_is_refused() {
+    let crowd = |count| "at 0 play DC.WAV gain=0.5\n".repeat(count);
+    assert_eq!(play(&crowd(440))[0], [16_000; 2]);
+    assert!(
+        error(crowd(441)).starts_with("line 441: a scene may have at most 440 starts and changes")
+    );
+    let long = |count| (0..count).map(|n| format!("at {n}.0 say x\n")).collect::<String>();
+    assert_eq!(error(long(4097)), "line 4097: a scene may have at most 4096 events");
+    assert!(error("#\n".repeat(200_000)).ends_with("at most 262144 bytes"));
+}
+
+#[test]
+fn a_caption_appears_when_its_time_is_mixed() {
+    let scene = Scene::parse(b"at 0 say \"One, two\"\nat 0.1 say three").unwrap();
+    let mut player = Player::new(scene, |_| Err("unused")).unwrap();
+    let mut rig = <Rig>::new();
+    let captions = [4096, 512, 0].map(|frames| {
+        player.pump(&mut rig.control);
+        rig.frames(frames);
+        player.caption()
+    });
+    assert_eq!(captions, ["One, two", "One, two", "three"]);
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn a_damaged_scene_plays_or_names_a_line_that_exists(
+        edits in prop::collection::vec((any::<prop::sample::Index>(), "[ -9=,\"#\r\n\u{e9}a-z]{0,2}"), 1..4),
+    ) {
+        let mut text = b"output rate=8000\nat 0 play UP.WAV as=a loop=1, 9 psd=2\nat .1 set a pan=-1\nat 1 end".to_vec();
+        for (place, bytes) in edits {
+            let place = place.index(text.len());
+            text.splice(place..=place, bytes.bytes());
+        }
+        let line = match Scene::parse(&text) {
+            Ok(scene) => Player::new(scene, |_| Ok::<_, &str>(sounds()[2].1)).err().map(|e| e.line()),
+            Err(error) => Some(error.line()),
+        };
+        let lines = text.split(|byte| b"\r\n".contains(byte)).count();
+        prop_assert!(line.is_none_or(|line| (1..=lines).contains(&line)));
+    }
+}
