@@ -1,0 +1,47 @@
+//! Boots a floppy in QEMU or DOSBox, follows the kernel's log and records the card.
+//!
+//! A running emulator has a temporary folder of its own. Dropping it ends the one and removes the
+//! other.
+//!
+//! ```no_run
+//! use sb16_tool::emulator::{Cpu, Qemu};
+//!
+//! # let disk = Vec::new();
+//! let mut pc = Qemu::new(&disk).cpu(Cpu::Mmx).boot()?;
+//! let playback = pc.guest.wait_for_scene()?;
+//! println!("{} frames\n{}", playback.frames, pc.screen_text()?);
+//! let recording = pc.finish()?;
+//! # anyhow::Ok(())
+//! ```
+
+mod dosbox;
+mod guest;
+mod log;
+mod process;
+mod qemu;
+mod qmp;
+mod x11;
+
+use std::time::Duration;
+
+pub use dosbox::{Dosbox, RunningDosbox};
+pub use guest::{Guest, Playback};
+pub use qemu::{Qemu, RunningQemu};
+
+/// How long an emulator may run, in host time, unless it is given a limit of its own.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// The emulated processor, which decides the kernel's mixing path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Cpu {
+    /// Scalar mixing; DOSBox only.
+    #[value(name = "386")]
+    I386,
+    /// Scalar mixing.
+    #[value(name = "486")]
+    I486,
+    /// A Pentium MMX; QEMU only.
+    Mmx,
+    /// A processor with SSE2; QEMU only.
+    Sse2,
+}

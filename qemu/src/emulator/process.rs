@@ -1,0 +1,156 @@
+//! A child process that cannot be left behind, and bounded waits on it.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::interrupt;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+
+/// How long a process has to clean up after itself before it is killed.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// A program that we call, and where it comes from.
+#[derive(Clone, Copy)]
+pub struct Program {
+    pub name: &'static str,
+    pub apt_packages: &'static str,
+    pub brew_package: &'static str,
+}
+
+impl Program {
+    pub fn command(self) -> Command {
+        Command::new(self.name)
+    }
+
+    fn install_command(self) -> String {
+        if cfg!(target_os = "macos") {
+            format!("brew install {}", self.brew_package)
+        } else {
+            format!("sudo apt-get install {}", self.apt_packages)
+        }
+    }
+}
+
+/// Ends the process when dropped.
+pub struct Process {
+    name: &'static str,
+    child: Child,
+    stderr: Option<PathBuf>,
+    started: Instant,
+    timeout: Duration,
+}
+
+impl Process {
+    /// Starts `command`. Given a `folder`, its stderr is kept there, to be quoted if it fails.
+    /// Waits fail once it has run for `timeout`.
+    pub fn spawn(
+        program: Program,
+        mut command: Command,
+        folder: Option<&Path>,
+        timeout: Duration,
+    ) -> Result<Self> {
+        let name = program.name;
+        let stderr = folder.map(|folder| folder.join(format!("{name}.stderr")));
+        if let Some(path) = &stderr {
+            command.stderr(File::create(path)?);
+        }
+        let child = match command.spawn() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                bail!("{name} is not installed. Install it with: {}", program.install_command())
+            }
+            child => child.with_context(|| format!("cannot start {name}"))?,
+        };
+        Ok(Self { name, child, stderr, started: Instant::now(), timeout })
+    }
+
+    /// Calls `attempt` until it gives a value, for as long as the process lives.
+    pub fn poll<T>(
+        &mut self,
+        awaited: &str,
+        mut attempt: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
+        loop {
+            // Read first, so that the last attempt sees all that the process left.
+            let exit = self.child.try_wait()?;
+            if let Some(value) = attempt()? {
+                return Ok(value);
+            }
+            self.pause(awaited)?;
+            if let Some(status) = exit {
+                return Err(self.ended(status));
+            }
+        }
+    }
+
+    /// Calls `meanwhile` until the process ends, which it must do without an error.
+    pub fn wait(&mut self, mut meanwhile: impl FnMut() -> Result<()>) -> Result<()> {
+        loop {
+            let exit = self.child.try_wait()?;
+            meanwhile()?;
+            match exit {
+                Some(status) if status.success() => return Ok(()),
+                Some(status) => return Err(self.ended(status)),
+                None => self.pause("its exit")?,
+            }
+        }
+    }
+
+    /// The process's own account of `error`, if its end is what caused that.
+    pub fn explain(&mut self, error: anyhow::Error) -> anyhow::Error {
+        match self.exit_within(GRACE) {
+            Some(status) => self.ended(status),
+            None => error.context(format!("{} does not answer", self.name)),
+        }
+    }
+
+    /// One step of a wait: sleeps a moment, or fails if it is time to give up.
+    pub fn pause(&self, awaited: &str) -> Result<()> {
+        interrupt::check()?;
+        if self.started.elapsed() > self.timeout {
+            bail!("{} timed out after {:?}, waiting for {awaited}", self.name, self.timeout);
+        }
+        std::thread::sleep(POLL_INTERVAL);
+        Ok(())
+    }
+
+    fn exit_within(&mut self, limit: Duration) -> Option<ExitStatus> {
+        let asked = Instant::now();
+        while asked.elapsed() < limit {
+            if let Some(status) = self.child.try_wait().ok()? {
+                return Some(status);
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        }
+        None
+    }
+
+    fn ended(&self, status: ExitStatus) -> anyhow::Error {
+        // Ctrl-C reaches the child too.
+        if let Err(interrupted) = interrupt::check() {
+            return interrupted;
+        }
+        let stderr = self.stderr.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        let stderr = String::from_utf8_lossy(&stderr);
+        anyhow!("{}", format!("{} ended early ({status})\n{stderr}", self.name).trim_end())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Errors here mean that it has already gone.
+        if let Ok(None) = self.child.try_wait() {
+            let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
+            if self.exit_within(GRACE).is_none() {
+                let _ = self.child.kill();
+                let _ = self.child.wait();
+            }
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! QEMU: its command line, and its screen, keyboard and recording once it runs.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use sb16::{Bits, Format};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::log::Log;
+use super::process::{Process, Program};
+use super::qmp::Qmp;
+use super::{Cpu, DEFAULT_TIMEOUT, Guest};
+use crate::audio::Audio;
+
+const QEMU: Program = Program {
+    name: "qemu-system-i386",
+    apt_packages: "qemu-system-x86 qemu-system-gui",
+    brew_package: "qemu",
+};
+
+/// The display and the audio backend. GTK's display freezes while the SB16 plays.
+const DESKTOP: (&str, &str) =
+    if cfg!(target_os = "macos") { ("cocoa", "coreaudio") } else { ("sdl", "sdl") };
+
+/// Guest time is 8 ns an instruction and skips ahead when idle, so the host's load cannot show.
+const COUNTED_TIME: &str = "shift=3,sleep=off";
+
+const TEXT_MEMORY: u32 = 0xB_8000;
+const TEXT_ROW_BYTES: usize = 80 * 2;
+const TEXT_ROWS: usize = 25;
+
+// The files in the temporary folder.
+const DISK: &str = "disk.img";
+const SERIAL: &str = "com1.defmt";
+const RECORDING: &str = "card.wav";
+
+/// A PC to boot. Unless changed: a 486 with 4 MB, an SB16 and COM1, unseen, recording CD audio.
+#[derive(Clone)]
+#[must_use]
+pub struct Qemu<'a> {
+    disk: &'a [u8],
+    cpu: Cpu,
+    format: Format,
+    card: Option<String>,
+    serial: bool,
+    desktop: bool,
+    verbose: bool,
+    timeout: Duration,
+    extra_args: Vec<OsString>,
+}
+
+impl<'a> Qemu<'a> {
+    /// Boots a copy of the floppy image `disk`.
+    pub fn new(disk: &'a [u8]) -> Self {
+        Self {
+            disk,
+            cpu: Cpu::I486,
+            format: Format::CD,
+            card: Some("sb16".into()),
+            serial: true,
+            desktop: false,
+            verbose: false,
+            timeout: DEFAULT_TIMEOUT,
+            extra_args: Vec::new(),
+        }
+    }
+
+    /// Chooses the processor.
+    pub fn cpu(self, cpu: Cpu) -> Self {
+        Self { cpu, ..self }
+    }
+
+    /// Records at the rate and width of `format`, in stereo. QEMU resamples any other stream.
+    pub fn record_as(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Replaces the card with a `-device`, such as `sb16,irq=7`, or with nothing.
+    pub fn card(self, device: Option<&str>) -> Self {
+        Self { card: device.map(String::from), ..self }
+    }
+
+    /// Leaves out the serial port, and with it the log.
+    pub fn without_serial(self) -> Self {
+        Self { serial: false, ..self }
+    }
+
+    /// Plays in real time, in a window and through the speakers, with nothing recorded.
+    pub fn on_desktop(self) -> Self {
+        Self { desktop: true, timeout: Duration::MAX, ..self }
+    }
+
+    /// Prints the command line, QEMU's own messages and the kernel's log.
+    pub fn verbose(self) -> Self {
+        Self { verbose: true, ..self }
+    }
+
+    /// Makes every wait fail once QEMU has run for this long.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Adds to the end of QEMU's command line.
+    pub fn args(mut self, args: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        self.extra_args.extend(args.into_iter().map(Into::into));
+        self
+    }
+
+    /// Starts QEMU.
+    pub fn boot(self) -> Result<RunningQemu> {
+        let folder = TempDir::with_prefix("sb16-")?;
+        fs::write(folder.path().join(DISK), self.disk)?;
+        let mut log = Log::new(File::create_new(folder.path().join(SERIAL))?);
+        log.echo = self.verbose;
+
+        let mut command = self.command(folder.path())?;
+        let qmp = (!self.desktop).then(|| Qmp::attach(&mut command)).transpose()?;
+        command.args(&self.extra_args);
+        if self.verbose {
+            eprintln!("{}", shell_words(&command)?);
+        }
+        let stderr_folder = (!self.verbose).then_some(folder.path());
+        let process = Process::spawn(QEMU, command, stderr_folder, self.timeout)?;
+
+        let mut running = RunningQemu { guest: Guest { process, log }, qmp, folder };
+        if !self.desktop {
+            running.execute("qmp_capabilities", json!({}))?;
+        }
+        Ok(running)
+    }
+
+    fn command(&self, folder: &Path) -> Result<Command> {
+        // In an option list, a comma that is part of a value is doubled.
+        let folder = folder.to_str().context("the temporary folder's path is not UTF-8")?;
+        let folder = folder.replace(',', ",,");
+        let cpu = match self.cpu {
+            Cpu::I386 => bail!("QEMU's oldest processor is the 486; DOSBox has a 386"),
+            Cpu::I486 => "486",
+            Cpu::Mmx => "pentium",
+            Cpu::Sse2 => "coreduo",
+        };
+
+        let mut qemu = QEMU.command();
+        qemu.args(["-nodefaults", "-name", "sb16", "-cpu", cpu, "-m", "4", "-vga", "std"]);
+        qemu.args(["-boot", "a", "-drive"]);
+        qemu.arg(format!("if=floppy,format=raw,file.filename={folder}/{DISK}"));
+        if self.serial {
+            qemu.args(["-chardev", &format!("file,id=log,path={folder}/{SERIAL}")]);
+            qemu.args(["-serial", "chardev:log"]);
+        }
+        if self.desktop {
+            qemu.args(["-display", DESKTOP.0, "-audiodev", &format!("{},id=out", DESKTOP.1)]);
+        } else {
+            // Only these settings keep samples unchanged: a mono recording adds left to right,
+            // and a 16-bit one of 8-bit sound is a step too high.
+            let width = if self.format.bits == Bits::Eight { "u8" } else { "s16" };
+            let rate = self.format.rate_hz;
+            qemu.args(["-display", "none", "-no-reboot", "-icount", COUNTED_TIME, "-audiodev"]);
+            qemu.arg(format!(
+                "wav,id=out,out.frequency={rate},out.format={width},path={folder}/{RECORDING}"
+            ));
+        }
+        if let Some(card) = &self.card {
+            qemu.args(["-device", &format!("{card},audiodev=out")]);
+        }
+        Ok(qemu)
+    }
+}
+
+fn shell_words(command: &Command) -> Result<String> {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let words: Vec<_> = words.map(|word| word.to_string_lossy()).collect();
+    Ok(shlex::try_join(words.iter().map(AsRef::as_ref))?)
+}
+
+/// A PC that is running.
+pub struct RunningQemu {
+    /// The kernel and its log.
+    pub guest: Guest,
+    qmp: Option<Qmp>,
+    folder: TempDir,
+}
+
+impl RunningQemu {
+    /// The 25 rows of the text screen, without trailing blanks.
+    pub fn screen_text(&mut self) -> Result<String> {
+        let path = self.file("screen.bin");
+        let size = TEXT_ROWS * TEXT_ROW_BYTES;
+        self.execute("pmemsave", json!({ "val": TEXT_MEMORY, "size": size, "filename": path }))?;
+        let mut text = String::new();
+        for row in fs::read(path)?.chunks(TEXT_ROW_BYTES) {
+            let characters: Vec<u8> = row.iter().copied().step_by(2).collect();
+            text += yore::code_pages::CP437.decode(&characters).trim_end();
+            text += "\n";
+        }
+        Ok(text)
+    }
+
+    /// The screen's text, once it holds `wanted`.
+    pub fn wait_for_text(&mut self, wanted: &str) -> Result<String> {
+        loop {
+            let text = self.screen_text()?;
+            if text.contains(wanted) {
+                return Ok(text);
+            }
+            let pause = self.guest.process.pause(&format!("`{wanted}` on the screen"));
+            pause.map_err(|error| anyhow!("{error}:\n{text}"))?;
+        }
+    }
+
+    /// The screen as a PNG file.
+    pub fn screenshot(&mut self) -> Result<Vec<u8>> {
+        let path = self.file("screen.png");
+        self.execute("screendump", json!({ "filename": path, "format": "png" }))?;
+        Ok(fs::read(path)?)
+    }
+
+    /// Presses keys together and lets them go. The names are QEMU's: `ctrl`, `esc`, `ret`, `a`.
+    pub fn press(&mut self, keys: &[&str]) -> Result<()> {
+        let keys: Vec<_> = keys.iter().map(|key| json!({ "type": "qcode", "data": key })).collect();
+        self.execute("send-key", json!({ "keys": keys }))
+    }
+
+    /// A gauge of the recording's size in bytes, which can be read while waiting on the guest.
+    pub fn recorded_bytes(&self) -> impl Fn() -> u64 + use<> {
+        let path = self.file(RECORDING);
+        move || path.metadata().map_or(0, |file| file.len())
+    }
+
+    /// Ends QEMU and gives all that the card has played. Time with no stream leaves no gap.
+    pub fn finish(mut self) -> Result<Audio> {
+        // QEMU may close the monitor before it answers; its exit status tells.
+        let _ = self.execute("quit", json!({}));
+        self.guest.wait_for_exit()?;
+        Audio::load(&self.file(RECORDING))
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn execute(&mut self, command: &str, arguments: Value) -> Result<()> {
+        let qmp = self.qmp.as_mut().context("a QEMU on the desktop takes no commands")?;
+        let reply = qmp.execute(command, arguments).map_err(|e| self.guest.process.explain(e))?;
+        reply.map_err(|refusal| anyhow!("QEMU refuses {command}: {refusal}"))
+    }
+}

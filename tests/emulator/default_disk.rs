@@ -1,0 +1,55 @@
+//! The disk that `sb16 image` writes when it is given nothing.
+
+use sb16_tool::emulator::Qemu;
+
+use crate::support::{Desk, assert_close, assert_mentions};
+
+#[test]
+fn is_a_clean_fat12_floppy_before_and_after_mtools_writes_to_it() {
+    let desk = Desk::new();
+    assert_mentions(&desk.run("sb16 image -o DISK.IMG"), &["DEMO.SCN", "KB free"]);
+    assert_eq!(desk.read("DISK.IMG").len(), 80 * 2 * 18 * 512);
+    assert_mentions(&desk.run("fsck.fat -nv DISK.IMG"), &["12 bit entries"]);
+
+    desk.write("a long name.txt", [b'x'; 5000]);
+    desk.run("mcopy -i DISK.IMG 'a long name.txt' ::");
+    desk.run("mdel -i DISK.IMG ::DEMO.SCN");
+    desk.run("fsck.fat -n DISK.IMG");
+}
+
+#[test]
+fn is_the_same_every_time() {
+    let desk = Desk::new();
+    desk.run("sb16 image -o ONE.IMG");
+    desk.run("sb16 image -o TWO.IMG");
+    assert!(desk.read("ONE.IMG") == desk.read("TWO.IMG"));
+}
+
+#[test]
+fn plays_the_demo_into_files_when_there_is_no_display() {
+    let desk = Desk::new();
+    let printed = desk.run("sb16 run -- -cpu pentium");
+    let log = ["mixing path: mmx", "scene started: DEMO.SCN", "underruns=0 late=0"];
+    assert_mentions(&printed, &log);
+    assert_mentions(&printed, &["qemu-system-i386 ", "sb16-run.wav", "sb16-run.png"]);
+    assert!(desk.read("sb16-run.png").starts_with(b"\x89PNG"));
+
+    desk.run("sb16 image -o DISK.IMG");
+    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV .");
+    desk.run("sb16 render DEMO.SCN -o HOST.WAV");
+    let demo = desk.read_wav("sb16-run.wav");
+    assert_close(&demo, &desk.read_wav("HOST.WAV"), 0);
+    assert!(demo.channel(0).ne(demo.channel(1)), "the demo is of a delay between the sides");
+    let peak = demo.samples.iter().map(|sample| sample.unsigned_abs()).max().unwrap();
+    assert!((16_000..32_767).contains(&peak), "a peak of {peak} is faint or clipped");
+}
+
+#[test]
+fn finds_a_card_with_other_settings() {
+    let desk = Desk::new();
+    desk.run("sb16 image -o DISK.IMG");
+    let disk = desk.read("DISK.IMG");
+    let mut pc = Qemu::new(&disk).card(Some("sb16,iobase=0x240,irq=10,dma16=7")).boot().unwrap();
+    assert_eq!(pc.guest.wait_for_scene().unwrap().underruns, 0);
+    assert_mentions(&pc.screen_text().unwrap(), &["240", "DEMO.SCN"]);
+}

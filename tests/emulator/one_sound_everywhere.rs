@@ -1,0 +1,134 @@
+//! A busy scene recorded from the floppy against `sb16 render`, on each CPU path and in each format.
+
+use std::fmt::Write;
+
+use sb16::{Bits, Channels, Format};
+use sb16_tool::capture::DOSBOX_ROUNDING;
+
+use crate::support::{Desk, assert_close, assert_mentions, noise};
+
+const VOICES: usize = 32;
+
+/// Opens with silence, which DOSBox's recording must not lose among the silence of its boot.
+const FIRST_START_SECONDS: f64 = 0.05;
+const END_SECONDS: f64 = 1.5;
+
+/// With every voice sounding by 0.3 s, these change some and then crowd the mixer.
+const CHANGES: &str = "
+at 0.35 set v0 gain=0.3 pan=0.5
+at 0.4  set v1 pitch=0.7
+at 0.45 set v3 psd=900
+at 0.5  pause v2
+at 0.6  resume v2
+at 0.7  play S0.WAV gain=1.5 priority=9
+at 0.8  stop v6
+at 0.9  stop v7
+at 1.1  master gain=0.5
+";
+
+/// A desk with BUSY.SCN: 32 voices at once, of every kind of source, gain, pitch, delay and loop.
+fn busy_desk(format: Format, limiter: &str) -> Desk {
+    let desk = Desk::new();
+    let sources = [
+        Format::new(format.rate_hz, Bits::Sixteen, Channels::Mono),
+        Format::new(format.rate_hz, Bits::Sixteen, Channels::Stereo),
+        Format::new(format.rate_hz, Bits::Eight, Channels::Mono),
+        Format::new(11_025, Bits::Eight, Channels::Stereo),
+        Format::new(32_000, Bits::Sixteen, Channels::Mono),
+        Format::new(48_000, Bits::Sixteen, Channels::Stereo),
+        Format::new(8000, Bits::Eight, Channels::Mono),
+    ];
+    for (index, source) in sources.into_iter().enumerate() {
+        let frames = source.rate_hz as usize * 3 / 4 + index;
+        desk.write_wav(&format!("S{index}.WAV"), &noise(index as u64, source, frames));
+    }
+
+    let (rate, bits, channels) = (format.rate_hz, format.bits.count(), format.channels.count());
+    let mut scene = format!("output rate={rate} bits={bits} channels={channels}\n");
+    writeln!(scene, "mixer voices={VOICES} limiter={limiter}").unwrap();
+    for voice in 0..VOICES {
+        let start = FIRST_START_SECONDS + 0.0073 * voice as f64;
+        let (source, gain) = (voice % sources.len(), 0.02 + 0.005 * voice as f64);
+        let place = match voice % 3 {
+            0 => format!("psd={}", voice * voice * 17),
+            1 => format!("pan={:.2}", voice as f64 / 16.0 - 1.0),
+            _ => String::new(),
+        };
+        let pitch = ["", "pitch=1.37", "", "pitch=0.5", ""][voice % 5];
+        let looping = ["loop", "", "loop=101,1500", ""][voice % 4];
+        let play = format!("play S{source}.WAV as=v{voice} gain={gain:.3}");
+        writeln!(scene, "at {start:.4} {play} {place} {pitch} {looping}").unwrap();
+    }
+    desk.write("BUSY.SCN", format!("{scene}{CHANGES}at {END_SECONDS} end\n"));
+    desk
+}
+
+/// Captures with `options`, and holds the recording to within `tolerance` of the render.
+#[track_caller]
+fn check(format: Format, options: &str, path: &str, tolerance: u16) {
+    // The limiter rides along in the mono formats.
+    let desk = busy_desk(format, if format.channels == Channels::Mono { "on" } else { "off" });
+    desk.run("sb16 render BUSY.SCN -o HOST.WAV");
+    let host = desk.read_wav("HOST.WAV");
+    assert_eq!(host.format, format);
+    assert_eq!(host.frames(), (END_SECONDS * f64::from(format.rate_hz)).round() as usize);
+    assert!(host.samples.iter().any(|&sample| sample > 20_000), "the scene should be loud");
+
+    let printed = desk.run(&format!("sb16 capture BUSY.SCN {options} -o CARD.WAV"));
+    assert_mentions(&printed, &[&format!("{path} mixing")]);
+    assert!(!printed.contains("warning"), "{printed}");
+    assert_close(&desk.read_wav("CARD.WAV"), &host, tolerance);
+}
+
+/// Each path has output code of its own for each format.
+#[track_caller]
+fn check_every_path(format: Format) {
+    for (cpu, path) in [("486", "scalar"), ("mmx", "mmx"), ("sse2", "sse2")] {
+        check(format, &format!("--cpu {cpu}"), path, 0);
+    }
+}
+
+#[test]
+fn scalar() {
+    check(Format::CD, "--cpu 486", "scalar", 0);
+}
+
+#[test]
+fn mmx() {
+    check(Format::CD, "--cpu mmx", "mmx", 0);
+}
+
+#[test]
+fn sse2() {
+    check(Format::CD, "--cpu sse2", "sse2", 0);
+}
+
+#[test]
+fn a_386_in_dosbox() {
+    check(Format::CD, "--emulator dosbox --cpu 386", "scalar", DOSBOX_ROUNDING);
+}
+
+#[test]
+fn eight_bit_mono_in_dosbox() {
+    check(Format::new(22_050, Bits::Eight, Channels::Mono), "--emulator dosbox", "scalar", 0);
+}
+
+#[test]
+fn sixteen_bit_mono() {
+    check_every_path(Format::new(32_000, Bits::Sixteen, Channels::Mono));
+}
+
+#[test]
+fn eight_bit_stereo() {
+    check_every_path(Format::new(22_050, Bits::Eight, Channels::Stereo));
+}
+
+#[test]
+fn eight_bit_mono() {
+    check_every_path(Format::new(11_025, Bits::Eight, Channels::Mono));
+}
+
+#[test]
+fn the_lowest_rate() {
+    check(Format::new(5000, Bits::Sixteen, Channels::Stereo), "", "scalar", 0);
+}

@@ -1,0 +1,118 @@
+//! How the `sb16` program treats files, and how it fails.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+use sb16::Format;
+
+use crate::support::{Desk, assert_close, assert_mentions, noise};
+
+/// A desk with MY.SCN, which plays MINE.WAV once.
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write_wav("MINE.WAV", &noise(1, Format::CD, 3000));
+    desk.write("MY.SCN", "at 0 play MINE.WAV\n");
+    desk
+}
+
+#[test]
+fn awkward_paths_and_any_letter_case_work() {
+    let desk = Desk::new();
+    let sound = noise(1, Format::CD, 3000);
+    desk.write_wav("a, b/Mine.wav", &sound);
+    desk.write("a, b/my.scn", "at 0 play MINE.WAV\nat 0 play mine.wav gain=0\n");
+    for command in ["render", "capture"] {
+        desk.run(&format!("sb16 {command} 'a, b/MY.SCN' -o 'a, b/{command}, 1.wav'"));
+        assert_close(&desk.read_wav(&format!("a, b/{command}, 1.wav")), &sound, 0);
+    }
+}
+
+#[test]
+fn a_name_that_fits_two_files_is_refused() {
+    let desk = desk();
+    desk.write("mine.wav", "another");
+    desk.write("MY.SCN", "at 0 play Mine.wav\n");
+    assert_mentions(&desk.refused("sb16 render MY.SCN -o OUT"), &["MINE.WAV or mine.wav"]);
+    assert_mentions(&desk.refused("sb16 image MINE.WAV mine.wav -o OUT"), &["two different"]);
+}
+
+#[test]
+fn a_scene_brings_its_sounds_onto_the_disk() {
+    let desk = desk();
+    desk.run("sb16 image --autorun MY.SCN --no-demo -o DISK.IMG");
+    assert!(!desk.run("mdir -i DISK.IMG").contains("DEMO"));
+    desk.run("sb16 capture --disk DISK.IMG -o CARD.WAV");
+    assert_close(&desk.read_wav("CARD.WAV"), &desk.read_wav("MINE.WAV"), 0);
+}
+
+#[test]
+fn run_plays_the_scene_that_it_is_given() {
+    let desk = desk();
+    desk.run("sb16 run MY.SCN");
+    assert_close(&desk.read_wav("sb16-run.wav"), &desk.read_wav("MINE.WAV"), 0);
+}
+
+#[test]
+fn a_scene_that_never_ends_cannot_be_recorded() {
+    let desk = desk();
+    desk.write("MY.SCN", "at 0 play MINE.WAV loop\n");
+    for command in ["render", "capture"] {
+        assert_mentions(&desk.refused(&format!("sb16 {command} MY.SCN -o OUT")), &["never ends"]);
+    }
+    desk.run("sb16 image MY.SCN -o DISK.IMG");
+}
+
+#[test]
+fn a_full_disk_leaves_the_old_image_alone() {
+    let desk = desk();
+    desk.write("DISK.IMG", "old");
+    desk.write("BIG.BIN", vec![0; 1_500_000]);
+    assert_mentions(&desk.refused("sb16 image BIG.BIN -o DISK.IMG"), &["fit"]);
+    assert_eq!(desk.read("DISK.IMG"), b"old");
+}
+
+#[test]
+fn a_missing_emulator_is_named_with_its_install_command() {
+    let desk = desk();
+    let mut capture = desk.command("sb16 capture MY.SCN -o OUT");
+    capture.env("PATH", desk.path("tmp"));
+    let (succeeded, printed) = desk.finish(capture);
+    assert!(!succeeded);
+    assert_mentions(&printed, &["qemu-system-i386 is not installed", "install qemu"]);
+}
+
+#[test]
+fn qemus_own_complaint_is_passed_on() {
+    assert_mentions(&desk().refused("sb16 run -- -no-such-option"), &["invalid option"]);
+}
+
+#[test]
+fn a_disk_that_hangs_times_out() {
+    let desk = desk();
+    desk.run("sb16 image -o DISK.IMG");
+    let mut disk = desk.read("DISK.IMG");
+    let jump_to_itself = [0xEB, 0xFE];
+    disk[..2].copy_from_slice(&jump_to_itself);
+    desk.write("DISK.IMG", disk);
+    let printed = desk.refused("sb16 capture --disk DISK.IMG --timeout 1 -o OUT");
+    assert_mentions(&printed, &["timed out"]);
+}
+
+#[test]
+fn ending_the_program_ends_its_emulator() {
+    let desk = desk();
+    desk.write("MY.SCN", "at 0 play MINE.WAV loop\nat 3000 end\n");
+    let mut run = desk.command("sb16 run MY.SCN -- -pidfile qemu.pid");
+    let mut sb16 = run.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(sb16.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("scene started")));
+    let qemu = fs::read_to_string(desk.path("qemu.pid")).unwrap().trim().parse().unwrap();
+
+    kill_process(Pid::from_child(&sb16), Signal::TERM).unwrap();
+    assert!(!sb16.wait().unwrap().success());
+    assert!(rustix::process::test_kill_process(Pid::from_raw(qemu).unwrap()).is_err());
+    assert_eq!(desk.list("tmp"), [""; 0]);
+    assert!(!desk.path("sb16-run.wav").exists());
+}
