@@ -17,7 +17,7 @@ SECTIONS {
     __loader_end = ALIGN(512);
 
     /* The stack grows down from the kernel, over the loader. */
-    . = 0x20000;
+    . = 0x30000;
     __kernel_start = .;
     .text   : { *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }

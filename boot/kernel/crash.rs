@@ -3,9 +3,8 @@
 use core::fmt::Display;
 use core::panic::PanicInfo;
 
-use sb16_boot::ui::{Dashboard, Notice, clipped};
-
-use crate::pc::{self, display, interrupts::Frame};
+use crate::console::{Console, Failure};
+use crate::pc::{self, interrupts::Frame};
 
 #[panic_handler]
 fn panic(info: &PanicInfo) -> ! {
@@ -36,10 +35,5 @@ pub fn exception(frame: &Frame) -> ! {
 }
 
 fn crash(cause: &dyn Display) -> ! {
-    pc::halt(|| {
-        let text = &clipped::<512>(cause);
-        let notice = Notice { heading: "Stopped", text, is_failure: true };
-        display::show(&Dashboard { notice, ..Dashboard::default() }.draw());
-        defmt::error!("{=str}", text);
-    })
+    pc::halt(|| Console::default().report(&Failure::new("Stopped", cause)))
 }

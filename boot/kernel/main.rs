@@ -3,25 +3,96 @@
 #![no_std]
 #![no_main]
 
+mod audio;
+mod console;
 mod crash;
 mod pc;
+mod performance;
 
+use core::convert::Infallible;
+use core::fmt::Display;
+
+use sb16::driver::{Card, DriverError};
+use sb16::scene::{Player, Scene};
 use sb16_boot::arena::Arena;
-use sb16_boot::fat::Volume;
-use sb16_boot::ui::Dashboard;
+use sb16_boot::fat::{self, Volume};
+use sb16_boot::sounds;
+use sb16_boot::ui::clipped;
 
+use audio::Audio;
+use console::{Console, Failure};
 use pc::cpu::Cpu;
+use pc::{interrupts, isa, keyboard, pit};
+
+/// The first of these that is in the root directory plays at boot.
+const SCENES: [&str; 2] = ["AUTORUN.SCN", "DEMO.SCN"];
 
 fn main(memory: pc::Memory) -> ! {
     let cpu = Cpu::detect();
-    defmt::info!("mixing path: {=str}", cpu.mixing_path());
-    let (_volume, spare) = Volume::mount(memory.disk).expect("the loader has read this disk");
-    let free_bytes = Some(Arena::new([memory.low, spare]).free_bytes());
-    let mixing_path = cpu.mixing_path();
-    pc::display::show(
-        &Dashboard { cpu: cpu.name(), mixing_path, free_bytes, ..Dashboard::default() }.draw(),
-    );
+    let mixing_path = cpu.loops().path().name();
+    defmt::info!("mixing path: {=str}", mixing_path);
+
+    let mut console = Console { cpu: cpu.name(), mixing_path, ..Console::default() };
+    let Err(failure) = run(memory, cpu, &mut console);
+    pc::halt(|| console.report(&failure))
+}
+
+fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible, Failure> {
+    let mut audio = find_card(cpu, console)?;
+
+    console.show("Loading", "Reading the disk", &[]);
+    let (volume, spare) =
+        Volume::mount(memory.disk).map_err(|error| Failure::new("Bad disk", &error))?;
+    let mut arena = Arena::new([memory.low, spare]);
+
+    let (name, text) = find_scene(&volume)?;
+    let cannot_play = |cause: &dyn Display| {
+        Failure::new("Cannot play the scene", &format_args!("{name}: {cause}"))
+    };
+    let scene = Scene::parse(text.map_err(|error| cannot_play(&error))?)
+        .map_err(|error| cannot_play(&error))?;
+    let format = audio.grant(scene.format());
+    let mut loaded =
+        Player::new(scene.with_format(format), |path| sounds::load(&volume, &mut arena, path));
+    // By reference, because each move of a player would take another 50 KB of stack.
+    let player = loaded.as_mut().map_err(|error| cannot_play(error))?;
+    console.free_bytes = Some(arena.free_bytes());
+
     loop {
-        pc::interrupts::wait();
+        performance::give(name, player, format, &mut audio, console)?;
+        // Keys pressed while the scene played out do not count.
+        while keyboard::take_key().is_some() {}
+        while keyboard::take_key().is_none() {
+            interrupts::wait();
+        }
     }
+}
+
+fn find_card(cpu: Cpu, console: &mut Console) -> Result<Audio, Failure> {
+    let (ports, ring) = isa::claim().expect("the linker script places the ring");
+    let announce = |base| {
+        let text = format_args!(
+            "Trying port {base:#x}.\nIf this stays on the screen, another device has that port."
+        );
+        console.show("Looking for the card", &clipped::<128>(text), &[]);
+    };
+    let card = Card::scan(ports, pit::Delay, announce).map_err(|error| {
+        let is_absent = matches!(error, DriverError::NoCard { .. });
+        Failure::new(if is_absent { "No sound card" } else { "Cannot use the card" }, &error)
+    })?;
+
+    let (version, resources) = (card.version(), card.resources());
+    console.card = clipped(format_args!("Sound Blaster 16, DSP {version}, {resources}"));
+    defmt::info!("card: {=str}", console.card);
+    Ok(Audio::new(card, ring, cpu))
+}
+
+type SceneFile = (&'static str, Result<&'static [u8], fat::Error>);
+
+fn find_scene(volume: &Volume<'static>) -> Result<SceneFile, Failure> {
+    let mut files = SCENES.into_iter().map(|name| (name, volume.read(name)));
+    files.find(|(_, text)| *text != Err(fat::Error::NotFound)).ok_or_else(|| {
+        let [autorun, demo] = SCENES;
+        Failure::new("Nothing to play", &format_args!("the disk has neither {autorun} nor {demo}"))
+    })
 }

@@ -4,4 +4,5 @@
 
 pub mod arena;
 pub mod fat;
+pub mod sounds;
 pub mod ui;

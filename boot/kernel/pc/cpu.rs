@@ -1,20 +1,13 @@
 //! Which processor this is, and the care of its vector registers.
 
+use sb16::signal::{CpuPath, Loops};
 use x86::bits32::eflags::{self, EFlags};
-
-/// The widest vector instructions that the mixer may use.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Vectors {
-    None,
-    Mmx,
-    Sse2,
-}
 
 /// The processor, with whatever vector unit it has switched on.
 #[derive(Clone, Copy)]
 pub struct Cpu {
     family: u32,
-    vectors: Vectors,
+    path: CpuPath,
 }
 
 impl Cpu {
@@ -22,7 +15,7 @@ impl Cpu {
     pub fn detect() -> Self {
         const MMX: u32 = 1 << 23;
         const FXSR_SSE_SSE2: u32 = 0b111 << 24;
-        let without_vectors = |family| Self { family, vectors: Vectors::None };
+        let without_vectors = |family| Self { family, path: CpuPath::Scalar };
 
         if !can_toggle(EFlags::FLAGS_AC) {
             return without_vectors(3);
@@ -40,11 +33,11 @@ impl Cpu {
         // SAFETY: MMX implies an FPU.
         unsafe { guarded::enable_mmx() };
         if features & FXSR_SSE_SSE2 != FXSR_SSE_SSE2 {
-            return Self { family, vectors: Vectors::Mmx };
+            return Self { family, path: CpuPath::Mmx };
         }
         // SAFETY: FXSR implies CR4 and its OSFXSR bit.
         unsafe { guarded::enable_sse() };
-        Self { family, vectors: Vectors::Sse2 }
+        Self { family, path: CpuPath::Sse2 }
     }
 
     pub fn name(self) -> &'static str {
@@ -56,12 +49,10 @@ impl Cpu {
         }
     }
 
-    pub fn mixing_path(self) -> &'static str {
-        match self.vectors {
-            Vectors::None => "scalar",
-            Vectors::Mmx => "mmx",
-            Vectors::Sse2 => "sse2",
-        }
+    /// The fastest loops that the mixer can run here.
+    pub fn loops(self) -> Loops {
+        // SAFETY: `detect` found and enabled the unit.
+        unsafe { Loops::new_unchecked(self.path) }
     }
 
     /// Runs `work`, and then puts the FPU and vector registers back as they were.
@@ -69,16 +60,16 @@ impl Cpu {
         let mut state = guarded::State::uninit();
         // SAFETY: `detect` found and enabled the unit that each arm saves and restores.
         unsafe {
-            match self.vectors {
-                Vectors::None => {}
-                Vectors::Mmx => guarded::save_mmx(&mut state),
-                Vectors::Sse2 => guarded::save_sse(&mut state),
+            match self.path {
+                CpuPath::Mmx => guarded::save_mmx(&mut state),
+                CpuPath::Sse2 => guarded::save_sse(&mut state),
+                _ => {}
             }
             work();
-            match self.vectors {
-                Vectors::None => {}
-                Vectors::Mmx => guarded::restore_mmx(&state),
-                Vectors::Sse2 => guarded::restore_sse(&state),
+            match self.path {
+                CpuPath::Mmx => guarded::restore_mmx(&state),
+                CpuPath::Sse2 => guarded::restore_sse(&state),
+                _ => {}
             }
         }
     }

@@ -97,9 +97,8 @@ pub(super) fn install() {
     unsafe { dtables::lidt(&DescriptorTablePointer::new_from_slice(table)) };
 }
 
-/// Has `handler` called for each interrupt from the ISA bus's `irq`.
-pub fn attach(irq: u8, handler: Handler) {
-    let line = pic::line_of(irq);
+/// Has `handler` called for each interrupt on `line`.
+pub fn attach(line: u8, handler: Handler) {
     without(|| HANDLERS.try_with(|all| all[usize::from(line)] = Some(handler)));
     pic::unmask(line);
 }
@@ -133,11 +132,11 @@ pub fn wait() {
     unsafe { asm!("hlt", options(nostack)) };
 }
 
-/// Detaches every handler but the one for `irq`.
-pub(super) fn keep_only(irq: u8) {
+/// Detaches every handler but the one for `kept`.
+pub(super) fn keep_only(kept: u8) {
     without(|| {
         HANDLERS.try_with(|all| {
-            *all = array::from_fn(|line| all[line].filter(|_| line == usize::from(irq)));
+            *all = array::from_fn(|line| all[line].filter(|_| line == usize::from(kept)));
         })
     });
 }

@@ -7,9 +7,9 @@ use pc_keyboard::layouts::Us104Key;
 use pc_keyboard::{HandleControl, KeyState, PS2Keyboard, ScancodeSet1};
 
 use super::port::Port;
-use super::{Lock, interrupts, pit};
+use super::{Lock, interrupts, isa, pit};
 
-pub const IRQ: u8 = 1;
+pub(super) const IRQ: u8 = 1;
 
 const DATA: Port = Port::new(0x60);
 const STATUS: Port = Port::new(0x64);
@@ -54,7 +54,7 @@ fn on_interrupt() {
 fn restart() -> ! {
     const PULSE_RESET_LINE: u8 = 0xFE;
     // The reset line reaches only the processor: the card would play its ring for ever.
-    super::silence_dma();
+    isa::silence();
     let _ready = (0..u16::MAX).any(|_| STATUS.read() & BUSY == 0);
     COMMAND.write(PULSE_RESET_LINE);
     pit::Delay.delay_ms(100);

@@ -6,9 +6,10 @@ pub mod cpu;
 pub mod display;
 mod entry;
 pub mod interrupts;
+pub mod isa;
 pub mod keyboard;
 mod lock;
-mod pic;
+pub mod pic;
 pub mod pit;
 mod port;
 mod serial;
@@ -36,7 +37,7 @@ pub fn halt(report: impl FnOnce()) -> ! {
     interrupts::disable();
     // A second crash, within `report`, must not start it again.
     if !IS_HALTING.swap(true, Relaxed) {
-        silence_dma();
+        isa::silence();
         interrupts::keep_only(keyboard::IRQ);
         // SAFETY: this function never returns to the code that it interrupted.
         unsafe { serial::recover_log() };
@@ -45,15 +46,5 @@ pub fn halt(report: impl FnOnce()) -> ! {
     interrupts::enable();
     loop {
         interrupts::wait();
-    }
-}
-
-/// Masks every DMA channel that a sound card can use, for when its driver cannot be asked to stop.
-fn silence_dma() {
-    const MASK: u8 = 0x04;
-    for (mask_port, channels) in [(0x0A, [0, 1, 3]), (0xD4, [5, 6, 7])] {
-        for channel in channels {
-            port::Port::new(mask_port).write(MASK | (channel % 4));
-        }
     }
 }

@@ -4,8 +4,8 @@ use super::interrupts;
 use super::port::Port;
 
 /// The vector of IRQ 0: the first that the processor does not keep for exceptions.
-pub const FIRST_VECTOR: u8 = 32;
-/// The master's line that the slave is wired to.
+pub(super) const FIRST_VECTOR: u8 = 32;
+/// The master's line that the slave is wired to. A card set to IRQ 2 arrives on line 9.
 const CASCADE: u8 = 2;
 const END_OF_INTERRUPT: u8 = 0x20;
 const READ_IN_SERVICE: u8 = 0x0B;
@@ -19,7 +19,7 @@ const MASTER: Controller = Controller { command: Port::new(0x20), data: Port::ne
 const SLAVE: Controller = Controller { command: Port::new(0xA0), data: Port::new(0xA1) };
 
 /// Moves the IRQs off the exception vectors, and masks them all.
-pub fn remap() {
+pub(super) fn remap() {
     const EDGE_TRIGGERED_CASCADED: u8 = 0x11;
     const MODE_8086: u8 = 0x01;
     for (controller, vector, wiring, mask) in [
@@ -34,19 +34,20 @@ pub fn remap() {
     }
 }
 
-/// The line on which a card set to `irq` arrives: the bus's IRQ 2 pin is wired to line 9.
-pub fn line_of(irq: u8) -> u8 {
-    if irq == CASCADE { 9 } else { irq }
+/// Holds back the interrupts on `line`. One that comes meanwhile is remembered.
+pub fn mask(line: u8) {
+    let masks = controller_of(line).data;
+    interrupts::without(|| masks.write(masks.read() | 1 << (line % 8)));
 }
 
 pub fn unmask(line: u8) {
-    let mask = controller_of(line).data;
-    interrupts::without(|| mask.write(mask.read() & !(1 << (line % 8))));
+    let masks = controller_of(line).data;
+    interrupts::without(|| masks.write(masks.read() & !(1 << (line % 8))));
 }
 
 /// Ends the interrupt on `line` at the controllers, so that all lines can interrupt again.
 /// Returns false if it was spurious: a request that vanished, which shows as line 7 or 15.
-pub fn accept(line: u8) -> bool {
+pub(super) fn accept(line: u8) -> bool {
     let is_real = line % 8 != 7 || controller_of(line).command.read() & 0x80 != 0;
     if is_real {
         controller_of(line).command.write(END_OF_INTERRUPT);

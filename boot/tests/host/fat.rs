@@ -1,36 +1,12 @@
-//! Disks are written by `fatfs`, an independent implementation.
-
 use std::collections::BTreeMap;
-use std::io::{Cursor, Seek, SeekFrom, Write};
 
-use fatfs::{FatType, FileSystem, FormatVolumeOptions, FsOptions};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sb16_boot::fat::{Error, Volume};
 
+use crate::disk::{DISK_BYTES, append, disk};
+
 const FAT_START: usize = 512;
-const DISK_BYTES: usize = 720 * 512;
-
-type Root<'a, 'b> = fatfs::Dir<'a, Cursor<&'b mut [u8]>>;
-
-fn disk(cluster_bytes: u32, fill: impl FnOnce(Root)) -> Vec<u8> {
-    let mut image = vec![0; DISK_BYTES];
-    let options = FormatVolumeOptions::new()
-        .fat_type(FatType::Fat12)
-        .bytes_per_cluster(cluster_bytes)
-        .volume_label(*b"LABEL      ");
-    fatfs::format_volume(Cursor::new(&mut image[..]), options).unwrap();
-    let volume = FileSystem::new(Cursor::new(&mut image[..]), FsOptions::new()).unwrap();
-    fill(volume.root_dir());
-    volume.unmount().unwrap();
-    image
-}
-
-fn append(root: &Root, path: &str, bytes: &[u8]) {
-    let mut file = root.create_file(path).unwrap();
-    file.seek(SeekFrom::End(0)).unwrap();
-    file.write_all(bytes).unwrap();
-}
 
 /// Differs from cluster to cluster and from seed to seed.
 fn pattern(seed: usize, length: usize) -> Vec<u8> {

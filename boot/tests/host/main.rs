@@ -1,5 +1,7 @@
 //! The kernel's hardware-free parts, run on the host.
 
 mod arena;
+mod disk;
 mod fat;
+mod sounds;
 mod ui;

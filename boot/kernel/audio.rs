@@ -1,0 +1,113 @@
+//! Joins the driver to the mixer, in the card's interrupt handler.
+
+use sb16::Format;
+use sb16::driver::{Card, DmaBuffer, DriverError, Stream, X86Ports};
+use sb16::mixer::{Controller, MixerError};
+use sb16::scene::{Mixer, Queues};
+
+use crate::pc::cpu::Cpu;
+use crate::pc::{Lock, interrupts, isa, pic, pit};
+
+/// 46 ms at 44.1 kHz. Both halves together are what a scene's player can stay ahead of.
+pub const HALF_FRAMES: usize = isa::RING_BYTES / 2 / Format::CD.frame_bytes();
+
+static MIXER: Lock<Mixer> = Lock::new(Mixer::new());
+static QUEUES: Lock<Queues> = Lock::new(Queues::new());
+static OUTPUT: Lock<Option<Output>> = Lock::new(None);
+
+struct Output {
+    stream: Stream<X86Ports, pit::Delay>,
+    cpu: Cpu,
+}
+
+/// How far the stream has come since it started.
+#[derive(Clone, Copy)]
+pub struct Progress {
+    pub halves: u32,
+    pub underruns: u32,
+}
+
+/// The main loop's hold on the card and the mixer. There can be only one.
+pub struct Audio {
+    pub control: Controller,
+    pub irq: u8,
+}
+
+impl Audio {
+    pub fn new(card: Card<X86Ports, pit::Delay>, ring: DmaBuffer, cpu: Cpu) -> Self {
+        let irq = card.resources().irq;
+        let queues = QUEUES.try_keep().expect("there is one Audio");
+        let control = MIXER.try_with(|mixer| {
+            mixer.set_loops(cpu.loops());
+            mixer.connect(queues)
+        });
+        OUTPUT.try_with(|output| *output = Some(Output { stream: Stream::new(card, ring), cpu }));
+        interrupts::attach(irq, on_interrupt);
+        Self { control: control.expect("the mixer is idle"), irq }
+    }
+
+    /// The format nearest to `wanted` that the card plays.
+    pub fn grant(&mut self, wanted: Format) -> Format {
+        self.with_output(|output, _| output.stream.card().grant(wanted))
+    }
+
+    /// Takes the mixer back to frame 0, ready for the first commands.
+    pub fn rewind(&mut self, format: Format) -> Result<(), MixerError> {
+        self.with_output(|_, mixer| {
+            mixer.reset();
+            mixer.set_format(format)
+        })
+    }
+
+    /// Mixes both halves and starts the card, so that the mixer's frame 0 is the first to sound.
+    pub fn start(&mut self) -> Result<(), DriverError> {
+        self.with_output(|Output { stream, cpu }, mixer| {
+            let format = mixer.format();
+            let fill = |half: &mut [u8]| cpu.preserving_vectors(|| mixer.fill(half));
+            stream.start(format, HALF_FRAMES, fill).map(drop)
+        })
+    }
+
+    pub fn stop(&mut self) -> Result<(), DriverError> {
+        self.with_output(|output, _| output.stream.stop())
+    }
+
+    /// Call this often: after an underrun, it is what lets the card interrupt again.
+    pub fn poll(&mut self) -> Progress {
+        self.with_output(|Output { stream, .. }, _| Progress {
+            halves: stream.halves(),
+            underruns: stream.underruns(),
+        })
+    }
+
+    fn with_output<R>(&mut self, work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> R {
+        pic::mask(self.irq);
+        let result = try_with_output(work);
+        pic::unmask(self.irq);
+        result.expect("the handler never gives way to the main loop")
+    }
+}
+
+fn try_with_output<R>(work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> Option<R> {
+    OUTPUT.try_with(|output| MIXER.try_with(|mixer| Some(work(output.as_mut()?, mixer)))?)?
+}
+
+fn on_interrupt() {
+    try_with_output(|Output { stream, cpu }, mixer| {
+        let (irq, underruns_before) = (stream.card().resources().irq, stream.underruns());
+        let Some(mut half) = stream.acknowledge() else { return };
+
+        // The timer and the keyboard may interrupt the mixer; the card may not.
+        pic::mask(irq);
+        interrupts::enable();
+        cpu.preserving_vectors(|| mixer.fill(half.bytes()));
+        interrupts::disable();
+        half.finish();
+
+        // A mixer that cannot keep up would be called again at once, for ever. Leaving the line
+        // masked gives the main loop a turn.
+        if stream.underruns() == underruns_before {
+            pic::unmask(irq);
+        }
+    });
+}

@@ -1,0 +1,30 @@
+//! What the sound driver needs of the ISA bus: its ports, and memory that DMA can reach.
+
+use sb16::driver::{DmaBuffer, StaticDmaBuffer, X86Ports};
+
+use super::Lock;
+use super::port::Port;
+
+/// Room for both halves.
+pub const RING_BYTES: usize = 16 * 1024;
+
+/// At the start of an even 64 KB page, which suits every chipset's 16-bit DMA.
+#[unsafe(link_section = ".bss.dma")]
+static RING: Lock<StaticDmaBuffer<RING_BYTES>> = Lock::new(StaticDmaBuffer::new());
+
+/// Gives the ports and the ring to the first caller.
+pub fn claim() -> Option<(X86Ports, DmaBuffer)> {
+    let ring = RING.try_keep()?;
+    // SAFETY: this is ring 0 without paging, and the lock lets only one caller get here.
+    unsafe { Some((X86Ports::new(), ring.claim(|address| address).ok()?)) }
+}
+
+/// Masks every DMA channel that a sound card can use, for when its driver cannot be asked to stop.
+pub(super) fn silence() {
+    const MASK: u8 = 0x04;
+    for (mask_port, channels) in [(0x0A, [0, 1, 3]), (0xD4, [5, 6, 7])] {
+        for channel in channels {
+            Port::new(mask_port).write(MASK | (channel % 4));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+use sb16::sound::Samples;
+use sb16_boot::arena::Arena;
+use sb16_boot::fat::Volume;
+use sb16_boot::sounds::load;
+
+use crate::disk::{append, disk};
+
+/// A mono WAV at 8 kHz.
+fn wav(sample_bytes: u8, data: &[u8]) -> Vec<u8> {
+    let size = |extra| u32::try_from(data.len() + extra).unwrap().to_le_bytes();
+    let bytes_per_second = (8000 * u32::from(sample_bytes)).to_le_bytes();
+    let layout = [sample_bytes, 0, 8 * sample_bytes, 0];
+    let format = b"WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1F\0\0";
+    [&b"RIFF"[..], &size(36), format, &bytes_per_second, &layout, b"data", &size(0), data].concat()
+}
+
+#[test]
+fn a_fragmented_16_bit_sound_needs_no_memory() {
+    let samples: Vec<i16> = (-2000..2000).collect();
+    let mut image = disk(512, |root| {
+        for piece in wav(2, bytemuck::cast_slice(&samples)).chunks(512) {
+            append(&root, "RAMP.WAV", piece);
+            append(&root, "BETWEEN", piece);
+        }
+    });
+    let (volume, _) = Volume::mount(&mut image).unwrap();
+    let sound = load(&volume, &mut Arena::new([&mut [], &mut []]), "ramp.wav").unwrap();
+    assert_eq!(sound.samples(), Samples::I16(&samples));
+}
+
+#[test]
+fn a_24_bit_sound_is_decoded_while_there_is_room() {
+    let mut image =
+        disk(512, |root| append(&root, "WIDE.WAV", &wav(3, &[0, 0x34, 0x12].repeat(1024))));
+    let (volume, spare) = Volume::mount(&mut image).unwrap();
+    let mut arena = Arena::new([&mut spare[..3 * 1024], &mut []]);
+    assert_eq!(
+        load(&volume, &mut arena, "WIDE.WAV").unwrap().samples(),
+        Samples::I16(&[0x1234; 1024])
+    );
+    let refusal = load(&volume, &mut arena, "WIDE.WAV").unwrap_err().to_string();
+    assert!(
+        refusal.starts_with("too big for memory: it needs 2 KB and 1 KB are free"),
+        "{refusal}"
+    );
+}
