@@ -6,6 +6,8 @@ mod compile;
 mod image;
 #[path = "build/scan.rs"]
 mod scan;
+#[path = "build/stack.rs"]
+mod stack;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -29,6 +31,7 @@ fn build() -> Result<()> {
     let elf_bytes = compile::kernel(workspace, &out.join("target"))?;
     let elf = object::File::parse(&*elf_bytes)?;
     scan::check(&elf)?;
+    stack::check(&elf)?;
     let image = image::Image::cut(&elf)?;
 
     fs::write(out.join("boot-sector.bin"), image.boot_sector)?;

@@ -9,7 +9,7 @@ use crate::pc::cpu::Cpu;
 use crate::pc::{Lock, interrupts, isa, pic, pit};
 
 /// 46 ms at 44.1 kHz. Both halves together are what a scene's player can stay ahead of.
-pub const HALF_FRAMES: usize = isa::RING_BYTES / 2 / Format::CD.frame_bytes();
+const HALF_FRAMES: usize = isa::RING_BYTES / 2 / Format::CD.frame_bytes();
 
 static MIXER: Lock<Mixer> = Lock::new(Mixer::new());
 static QUEUES: Lock<Queues> = Lock::new(Queues::new());

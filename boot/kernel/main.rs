@@ -2,6 +2,7 @@
 
 #![no_std]
 #![no_main]
+#![expect(clippy::result_large_err, reason = "a failure carries its text, and there is no heap")]
 
 mod audio;
 mod console;

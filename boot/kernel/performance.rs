@@ -7,7 +7,7 @@ use sb16::mixer::{Command, Gain};
 use sb16::scene::Player;
 use sb16_boot::ui::Playback;
 
-use crate::audio::{Audio, Progress};
+use crate::audio::Audio;
 use crate::console::{Console, Failure};
 use crate::pc::keyboard::{self, KeyCode};
 use crate::pc::{interrupts, pit};
@@ -111,7 +111,7 @@ impl Performance<'_> {
 
     /// Fails if the card has stopped asking for sound.
     fn watch_card(&mut self) -> Result<(), Failure> {
-        let Progress { halves, .. } = self.audio.poll();
+        let halves = self.audio.poll().halves;
         if halves != self.halves {
             (self.halves, self.last_half_tick) = (halves, pit::ticks());
         }

@@ -140,7 +140,7 @@ loader:
     mov [.Lused_sectors], ax
     shl eax, 9
     add eax, offset __disk_start
-    mov [disk_end], eax
+    mov [.Ldisk_end], eax
     ret16
 
 .Lcheck_memory:
@@ -148,7 +148,7 @@ loader:
     cmp dword ptr [low_memory_end], offset __kernel_limit
     jb fail
     mov si, offset .Llittle_memory
-    mov eax, [disk_end]
+    mov eax, [.Ldisk_end]
     cmp eax, [high_memory_end]
     ja fail
     ret16
@@ -291,8 +291,8 @@ boot_info:
 low_memory_end:  .long 0
 high_memory_end: .long 0
 disk_start:      .long __disk_start
-disk_end:        .long 0
 
+.Ldisk_end:      .long 0
 .global kernel_checksum
 kernel_checksum: .word 0  // set by the build
 .Lused_sectors:  .word 0

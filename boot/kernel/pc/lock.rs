@@ -30,6 +30,7 @@ impl<T> Lock<T> {
     }
 
     /// Takes the value for good, unless it is in use.
+    #[expect(clippy::mut_from_ref, reason = "only the first call succeeds")]
     pub fn try_keep(&'static self) -> Option<&'static mut T> {
         // SAFETY: the claim is never released, so no other reference will be made.
         self.claim().map(|value| unsafe { &mut *value })
