@@ -49,7 +49,7 @@ impl Piece {
         text: Vec<u8>,
         mut read: impl FnMut(&str) -> Result<Vec<u8>>,
     ) -> Result<Self> {
-        let scene = Scene::parse(text.leak()).map_err(|error| anyhow!("{name}, {error}"))?;
+        let scene = Scene::parse(text.leak()).map_err(|error| anyhow!("{name}: {error}"))?;
         let (mut sounds, mut cut_off_sounds) = (Vec::new(), Vec::new());
         let load = |sound: &'static str| -> Result<Sound<'static>> {
             let bytes = read(sound)?;
@@ -61,7 +61,7 @@ impl Piece {
                 None => Ok(wav.decode(vec![0; wav.decoded_samples()].leak())?),
             }
         };
-        let player = Box::new(Player::new(scene, load).map_err(|e| anyhow!("{name}, {e}"))?);
+        let player = Box::new(Player::new(scene, load).map_err(|e| anyhow!("{name}: {e}"))?);
         Ok(Self { name: name.into(), format: scene.format(), player, sounds, cut_off_sounds })
     }
 

@@ -11,7 +11,7 @@ fn check_scene(scene: &str, line: u32, cause: &[&str]) {
     desk.write_wav("GOOD.WAV", &noise(1, Format::CD, 100));
     desk.write("AUTORUN.SCN", scene);
     let check = |message: &str| {
-        assert_mentions(message, &["AUTORUN.SCN", &format!("line {line}:")]);
+        assert_mentions(message, &[&format!("AUTORUN.SCN: line {line}:")]);
         assert_mentions(message, cause);
     };
     for command in ["render", "capture", "image"] {

@@ -2,6 +2,7 @@
 
 mod default_disk;
 mod faults;
+mod keys;
 mod one_sound_everywhere;
 mod phase_shift_delay;
 mod program;

@@ -13,14 +13,14 @@ const VOICES: usize = 32;
 const FIRST_START_SECONDS: f64 = 0.05;
 const END_SECONDS: f64 = 1.5;
 
-/// With every voice sounding by 0.3 s, these change some and then crowd the mixer.
+/// With every voice sounding by 0.3 s, these change some, and a 33rd steals one.
 const CHANGES: &str = "
 at 0.35 set v0 gain=0.3 pan=0.5
 at 0.4  set v1 pitch=0.7
 at 0.45 set v3 psd=900
+at 0.48 play S0.WAV gain=1.5 priority=9
 at 0.5  pause v2
 at 0.6  resume v2
-at 0.7  play S0.WAV gain=1.5 priority=9
 at 0.8  stop v6
 at 0.9  stop v7
 at 1.1  master gain=0.5

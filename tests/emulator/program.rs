@@ -69,7 +69,7 @@ fn a_full_disk_leaves_the_old_image_alone() {
     let desk = desk();
     desk.write("DISK.IMG", "old");
     desk.write("BIG.BIN", vec![0; 1_500_000]);
-    assert_mentions(&desk.refused("sb16 image BIG.BIN -o DISK.IMG"), &["fit"]);
+    assert_mentions(&desk.refused("sb16 image BIG.BIN -o DISK.IMG"), &["too big for the floppy"]);
     assert_eq!(desk.read("DISK.IMG"), b"old");
 }
 
