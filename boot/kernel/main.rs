@@ -32,6 +32,7 @@ fn main(memory: pc::Memory) -> ! {
     let cpu = Cpu::detect();
     let mixing_path = cpu.loops().path().name();
     defmt::info!("mixing path: {=str}", mixing_path);
+    defmt::info!("half frames: {=usize}", audio::HALF_FRAMES);
 
     let mut console = Console { cpu: cpu.name(), mixing_path, ..Console::default() };
     let Err(failure) = run(memory, cpu, &mut console);

@@ -5,6 +5,7 @@
 //! [`capture`] what the card plays.
 
 pub mod audio;
+pub mod bench;
 pub mod capture;
 mod demo;
 pub mod disk;

@@ -12,7 +12,7 @@ use sb16_tool::capture::{self, Capture, Emulator};
 use sb16_tool::disk::{self, Contents};
 use sb16_tool::emulator::{Cpu, DEFAULT_TIMEOUT};
 use sb16_tool::piece::Piece;
-use sb16_tool::{interrupt, output, run};
+use sb16_tool::{bench, interrupt, output, run};
 
 /// Spatial audio for a Sound Blaster 16, on one boot floppy.
 #[derive(Parser)]
@@ -77,6 +77,12 @@ enum Command {
   sb16 capture MY.SCN --cpu sse2 -o CARD.WAV
   sb16 capture --disk DISK.IMG --emulator dosbox -o CARD.WAV")]
     Capture(CaptureArgs),
+    /// Print the speed tables
+    Bench {
+        /// Also print which functions the instructions are spent in
+        #[arg(long)]
+        profile: bool,
+    },
 }
 
 #[derive(Args)]
@@ -134,6 +140,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Image { disk, output } => output::write(&output, &build(&disk)?),
         Command::Render { scene, output } => render(&scene, &output),
         Command::Capture(args) => record(&args),
+        Command::Bench { profile } => bench::print_guest_table(profile),
     }
 }
 

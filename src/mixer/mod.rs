@@ -158,6 +158,7 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
     }
 
     /// Writes the next bytes of the output. Never allocates, blocks or uses floats.
+    #[inline(never)] // `sb16 bench` finds it by name.
     pub fn fill(&mut self, mut out: &mut [u8]) {
         let settings = *self.engine.settings.get_or_default();
         let block_bytes = settings.format.frame_bytes() * BLOCK_FRAMES;

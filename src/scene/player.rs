@@ -78,6 +78,7 @@ impl<'t> Player<'t> {
     ///
     /// Once the whole scene has been mixed, this returns its length in frames. The mixer must be a
     /// [`Mixer`](super::Mixer) with [`Queues`](super::Queues), set to the scene's format.
+    #[inline(never)] // `sb16 bench` finds it by name.
     pub fn pump(&mut self, control: &mut Controller) -> Option<u64> {
         let origin = *self.origin.get_or_insert(control.now());
         let now = control.now().saturating_sub(origin);
