@@ -13,5 +13,6 @@ pub mod mixer;
 pub mod scene;
 pub mod signal;
 pub mod sound;
+pub mod spatial;
 
 pub use format::{Bits, Channels, Format};

@@ -41,11 +41,11 @@ mod voices;
 pub use command::{Command, Ending, Event, MixerError, VoiceId};
 pub use controller::{Controller, Status};
 pub use link::Queues;
-pub use play::{Pan, Pitch, Play};
+pub use play::Play;
 
 use crate::Format;
-pub use crate::signal::Gain;
 use crate::signal::{BLOCK_FRAMES, Loops, Sum};
+pub use crate::signal::{Gain, Pan, Pitch};
 use command::Order;
 use link::Link;
 use master::Master;

@@ -15,6 +15,8 @@ mod line;
 mod loops;
 #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
 mod mmx;
+mod pan;
+mod pitch;
 mod ramp;
 mod scalar;
 #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
@@ -24,6 +26,8 @@ mod sum;
 pub use gain::Gain;
 pub(crate) use line::{LINE_MARGIN, Line, LineState};
 pub use loops::{CpuPath, Loops};
+pub use pan::Pan;
+pub use pitch::Pitch;
 pub use ramp::RAMP_FRAMES;
 pub(crate) use ramp::Ramp;
 pub(crate) use sum::{Adder, Sum, Totals};

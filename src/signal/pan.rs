@@ -1,0 +1,45 @@
+//! Balance between the two sides.
+
+use super::Gain;
+
+/// A place between the speakers, from -1 to 1 in Q16.
+///
+/// The near side stays at full level and the far side falls in a straight line to nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Pan(i32);
+
+impl Pan {
+    /// Only the left side.
+    pub const LEFT: Self = Self(-(1 << 16));
+    /// Both sides at full level.
+    pub const CENTER: Self = Self(0);
+    /// Only the right side.
+    pub const RIGHT: Self = Self(1 << 16);
+
+    /// A pan of `q16` / 65,536, saturating.
+    pub const fn from_q16(q16: i32) -> Self {
+        if q16 < Self::LEFT.0 {
+            Self::LEFT
+        } else if q16 > Self::RIGHT.0 {
+            Self::RIGHT
+        } else {
+            Self(q16)
+        }
+    }
+
+    /// For constants, and for callers that have an FPU.
+    pub const fn from_f32(pan: f32) -> Self {
+        Self::from_q16((pan * 65_536.0) as i32)
+    }
+
+    /// The pan times 65,536.
+    pub const fn q16(self) -> i32 {
+        self.0
+    }
+
+    /// Left and right.
+    pub(crate) fn gains(self) -> [Gain; 2] {
+        [self.0, -self.0].map(|away| Gain::from_q16((Self::RIGHT.0 - away.max(0)) as u32))
+    }
+}

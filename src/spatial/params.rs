@@ -1,0 +1,74 @@
+//! What a Source Data Override decides for a voice, and the other three stages act on.
+
+use crate::signal::{Gain, Pan, Pitch};
+
+/// Metres per second.
+pub const SPEED_OF_SOUND: u32 = 343;
+
+/// The early reflections that a voice can have.
+pub const MAX_REFLECTIONS: usize = 6;
+
+/// One way by which sound reaches the listener.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Path {
+    /// How far the sound that arrives now has travelled, in Q16 metres.
+    pub distance_q16: u32,
+    /// The sine of its angle from straight ahead, above or behind, in Q15: 1 is to the right.
+    pub lateral_q15: i32,
+    /// For the direct path, the distance attenuation. For a reflection, its level relative to the
+    /// direct sound with no wall in the way.
+    pub gain: Gain,
+}
+
+impl Path {
+    /// Sound that starts in the middle of the listener's head.
+    pub const HERE: Self = Self::new(0, 0, Gain::UNITY);
+    /// A reflection that is not there.
+    pub const NONE: Self = Self::new(0, 0, Gain::ZERO);
+
+    /// See the fields.
+    pub const fn new(distance_q16: u32, lateral_q15: i32, gain: Gain) -> Self {
+        Self { distance_q16, lateral_q15, gain }
+    }
+}
+
+/// A voice's parameters at the end of a block. Stages slide to them from those of the block before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Params {
+    /// Scales all that the voice makes: direct sound, reflections and sends.
+    pub gain: Gain,
+    /// Applies with no spatializer, and with `psd`.
+    pub pan: Pan,
+    /// Playing speed. Doppler comes on top, from changes of distance.
+    pub pitch: Pitch,
+    /// The `psd` spatializer's delay, in frames.
+    pub psd: usize,
+    /// The direct sound.
+    pub direct: Path,
+    /// What walls let through of the direct sound.
+    pub transmission: Gain,
+    /// Keep each reflection at its own index from block to block, so that it can slide.
+    pub reflections: [Path; MAX_REFLECTIONS],
+    /// The amplitude sent to the short, medium and long bus. It does not fall with distance.
+    pub sends: [Gain; 3],
+    /// The source or the listener jumped, so paths must cross-fade rather than slide.
+    pub jumped: bool,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self {
+            gain: Gain::UNITY,
+            pan: Pan::CENTER,
+            pitch: Pitch::NORMAL,
+            psd: 0,
+            direct: Path::HERE,
+            transmission: Gain::UNITY,
+            reflections: [Path::NONE; MAX_REFLECTIONS],
+            sends: [Gain::ZERO; 3],
+            jumped: false,
+        }
+    }
+}
