@@ -139,7 +139,7 @@ mod tests {
     #[test]
     fn rounding_does_not_move_the_start() {
         let mut recording = swell(30_000);
-        recording.samples.iter_mut().for_each(|sample| *sample = *sample - 3 * sample.signum());
+        recording.samples.iter_mut().for_each(|sample| *sample -= 3 * sample.signum());
         assert_eq!(find_start(&recording, &swell(0)), 30_000);
     }
 }

@@ -30,6 +30,16 @@ fn awkward_paths_and_any_letter_case_work() {
 }
 
 #[test]
+fn a_sound_may_have_a_long_name_and_a_folder() {
+    let desk = Desk::new();
+    let sound = noise(1, Format::CD, 3000);
+    desk.write_wav("Sounds/A long name, 2.wav", &sound);
+    desk.write("MY.SCN", r#"at 0 play "SOUNDS\a long NAME, 2.WAV""#);
+    desk.run("sb16 capture MY.SCN -o CARD.WAV");
+    assert_close(&desk.read_wav("CARD.WAV"), &sound, 0);
+}
+
+#[test]
 fn a_name_that_fits_two_files_is_refused() {
     let desk = desk();
     desk.write("mine.wav", "another");
