@@ -10,6 +10,7 @@ mod text;
 
 pub mod driver;
 pub mod mixer;
+pub mod reverb;
 pub mod scene;
 pub mod signal;
 pub mod sound;

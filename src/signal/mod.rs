@@ -13,6 +13,7 @@ mod avx2;
 mod gain;
 mod line;
 mod loops;
+pub(crate) mod math;
 #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
 mod mmx;
 mod pan;

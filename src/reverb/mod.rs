@@ -1,0 +1,5 @@
+//! Three shared reverb buses.
+
+mod times;
+
+pub use times::ReverbTimes;
