@@ -1,7 +1,7 @@
 //! The buses' decay times, and how a voice shares itself among them to get a time of its own.
 
 use crate::signal::Gain;
-use crate::signal::math::{LN_10_Q32, ONE_Q31, decay_q31};
+use crate::signal::math::{LN_10_Q32, ONE_Q31, decay_q31, times_q31};
 
 /// The RT60 of the short, medium and long bus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ fn split(target_ms: u32, a_ms: u32, b_ms: u32) -> [Gain; 2] {
     let target_over_b = energy_left_q31(b_ms - target_ms, b_ms);
     let a_over_target = energy_left_q31(target_ms - a_ms, a_ms);
     let to_a = ONE_Q31 - target_over_b;
-    let to_b = ((u64::from(target_over_b) * u64::from(ONE_Q31 - a_over_target)) >> 31) as u32;
+    let to_b = times_q31(target_over_b, ONE_Q31 - a_over_target);
     [to_a, to_b].map(|share| amplitude(share, to_a + to_b))
 }
 

@@ -1,0 +1,88 @@
+//! What the room tracer knows: a room, its walls, the listener, and where each source has been.
+
+mod listener;
+mod point;
+mod room;
+mod track;
+mod wall;
+
+pub use listener::{Angle, Listener};
+pub(crate) use point::METRE_Q16;
+pub use point::Point;
+pub use room::Room;
+pub(crate) use track::Key;
+pub use track::Track;
+pub use wall::Wall;
+pub(crate) use wall::{EDGE_Q16, End, Panel, Spot, TOUCH_Q16};
+
+use crate::reverb::ReverbTimes;
+use crate::signal::Gain;
+
+/// The walls that a [`World`] can hold.
+pub const MAX_WALLS: usize = 16;
+
+/// A [`World`] already has [`MAX_WALLS`] walls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[error("there can be at most {MAX_WALLS} walls")]
+pub struct TooManyWalls;
+
+/// What all voices share.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct World {
+    /// `None` is a free field.
+    pub room: Option<Room>,
+    /// Who hears it.
+    pub listener: Listener,
+    /// The times that the reverb buses are set to.
+    pub reverb: ReverbTimes,
+    panels: heapless::Vec<Panel, MAX_WALLS>,
+}
+
+impl World {
+    /// A free field, with the listener at the origin.
+    pub const fn new() -> Self {
+        Self {
+            room: None,
+            listener: Listener::new(Point::ORIGIN, Angle::ZERO),
+            reverb: ReverbTimes::DEFAULT,
+            panels: heapless::Vec::new(),
+        }
+    }
+
+    /// Adds a wall, and joins it to those that it touches.
+    pub fn add_wall(&mut self, wall: Wall) -> Result<(), TooManyWalls> {
+        if self.panels.is_full() {
+            return Err(TooManyWalls);
+        }
+        let panel = Panel::join(wall, &mut self.panels);
+        self.panels.push(panel).map_err(|_| TooManyWalls)
+    }
+
+    /// Takes all walls away. To open a door, do this and add them again.
+    pub fn clear_walls(&mut self) {
+        self.panels.clear();
+    }
+
+    /// The walls, in the order that they were added.
+    pub fn walls(&self) -> impl ExactSizeIterator<Item = Wall> {
+        self.panels.iter().map(|panel| panel.wall)
+    }
+
+    pub(crate) fn panels(&self) -> &[Panel] {
+        &self.panels
+    }
+}
+
+/// One voice's place in the [`World`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Emitter {
+    /// `None` for a voice that has no position, and only sends to the reverb.
+    pub track: Option<Track>,
+    /// Overrides the room's reverberation time.
+    pub rt60_ms: Option<u32>,
+    /// Overrides the room's send level.
+    pub send: Option<Gain>,
+}
