@@ -10,4 +10,6 @@ mod mixer_paths;
 mod mixer_sound;
 mod rig;
 mod scene;
+mod tracer;
+mod tracer_walls;
 mod wav;
