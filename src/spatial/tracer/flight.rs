@@ -42,14 +42,14 @@ impl Pace {
     }
 
     #[inline]
-    fn velocity(&mut self, from: Key, to: Key) -> Option<&Velocity> {
+    fn velocity(&mut self, from: Key, to: Key) -> Option<Velocity> {
         let leg = (to.point.minus(from.point), to.frame - from.frame);
         if leg != self.leg {
             self.leg = leg;
             let duration_q16 = leg.1.saturating_mul(self.metres_per_frame_q32.into()) >> 16;
             self.velocity = Velocity::new(leg.0, duration_q16);
         }
-        self.velocity.as_ref()
+        self.velocity
     }
 
     /// It saturates at 65 km, which is longer than any path.
@@ -88,7 +88,7 @@ impl Velocity {
     ///
     /// With E from the ear to the front's centre, R its radius and M the Mach vector,
     /// |E - M u| = R + u. That is (1 - M^2) u^2 + 2 (R + E.M) u - (E^2 - R^2) = 0.
-    #[inline]
+    #[inline(always)]
     fn solve(&self, front: Front, ear: Point) -> Arrival {
         let offset = front.centre.minus(ear);
         let linear = i64::from(front.radius_q16) + round_q30(offset.dot(self.mach_q30));
@@ -134,7 +134,9 @@ pub(super) struct Flight<'a> {
     latest: usize,
     latest_front: Front,
     /// Where the source is, if it is partway along a leg.
-    midway: Option<Point>,
+    midway: Option<Front>,
+    /// That leg's velocity, if the closed form serves it.
+    velocity: Option<Velocity>,
     changing: bool,
 }
 
@@ -147,8 +149,14 @@ impl<'a> Flight<'a> {
         let frame = frame.max(key.frame);
         let latest_front =
             Front { centre: key.point, radius_q16: pace.travelled_q16(frame - key.frame) };
-        let midway = (latest < track.legs()).then(|| key.towards(track.key(latest + 1), frame));
-        Self { track, frame, pace, latest, latest_front, midway, changing: midway.is_some() }
+        let (mut midway, mut velocity) = (None, None);
+        if latest < track.legs() {
+            let next = track.key(latest + 1);
+            midway = Some(Front { centre: key.towards(next, frame), radius_q16: 0 });
+            velocity = pace.velocity(key, next);
+        }
+        let changing = midway.is_some();
+        Self { track, frame, pace, latest, latest_front, midway, velocity, changing }
     }
 
     /// Whether the source moves, or any ear so far has some of its motion still to hear.
@@ -156,10 +164,20 @@ impl<'a> Flight<'a> {
         self.changing
     }
 
-    /// Finds the newest key whose sound has reached `ear`, and solves the leg that starts there.
+    /// The sound that arrives at `ear`. Usually it left on the leg that the source is still on.
+    #[inline(always)]
     pub fn reaching(&mut self, ear: Point) -> Arrival {
-        let (mut index, mut older) = (self.latest, self.latest_front);
-        let mut newer = self.midway.map(|centre| Front { centre, radius_q16: 0 });
+        match (&self.velocity, self.midway) {
+            (Some(velocity), Some(Front { centre, .. })) if self.latest_front.has_reached(ear) => {
+                velocity.solve(Front { centre, radius_q16: 0 }, ear)
+            }
+            _ => self.search(ear),
+        }
+    }
+
+    /// Finds the newest key whose sound has reached `ear`, and solves the leg that starts there.
+    fn search(&mut self, ear: Point) -> Arrival {
+        let (mut index, mut older, mut newer) = (self.latest, self.latest_front, self.midway);
         while !older.has_reached(ear) {
             self.changing |= self.track.legs() > 0;
             if index == 0 {

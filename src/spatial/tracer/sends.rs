@@ -17,7 +17,8 @@ pub(super) struct Sends(Option<(Request, [Gain; 3])>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Request {
-    times: ReverbTimes,
+    /// Not an array, because comparing one calls `memcmp`, which is slow on a 386.
+    bus_ms: (u32, u32, u32),
     rt60_ms: u32,
     level: Level,
 }
@@ -40,26 +41,26 @@ impl Sends {
             },
             (None, None, Some(_)) => Level::Given(FREE_FIELD_LEVEL),
         };
-        let [_, medium_ms, _] = world.reverb.ms();
+        let bus_ms @ (_, medium_ms, _) = world.reverb.ms().into();
         let rt60_ms = emitter.rt60_ms.or(world.room.map(|room| room.rt60_ms()));
-        let request = Request { times: world.reverb, rt60_ms: rt60_ms.unwrap_or(medium_ms), level };
+        let request = Request { bus_ms, rt60_ms: rt60_ms.unwrap_or(medium_ms), level };
         match &self.0 {
             Some((known, sends)) if *known == request => *sends,
-            _ => self.0.insert((request, request.work_out())).1,
+            _ => self.0.insert((request, request.work_out(world.reverb))).1,
         }
     }
 }
 
 impl Request {
     #[cold]
-    fn work_out(self) -> [Gain; 3] {
+    fn work_out(self, times: ReverbTimes) -> [Gain; 3] {
         let level = match self.level {
             Level::Given(level) => level,
             Level::Room { rt60_ms, critical_distance_q16 } => {
-                level_to_match(super::attenuation(critical_distance_q16), self.times, rt60_ms)
+                level_to_match(super::attenuation(critical_distance_q16), times, rt60_ms)
             }
         };
-        self.times.sends(self.rt60_ms).map(|share| share * level)
+        times.sends(self.rt60_ms).map(|share| share * level)
     }
 }
 

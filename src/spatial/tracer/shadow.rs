@@ -58,20 +58,19 @@ fn share_q15(depth_q16: i32) -> u32 {
     (((across_q15 * across_q15) >> 15) * ((3 << 15) - 2 * across_q15)) >> 15
 }
 
-/// A corner of a route, and which side of a wall's line it is on.
-///
-/// Being on a line always counts as being to its right, so a path through a joint or a bounce at
-/// the foot of a wall crosses exactly once.
+/// A corner of a route.
 #[derive(Clone, Copy)]
 struct Corner {
     at: Spot,
-    left: bool,
+    /// A bit for each side of the wall's bounds that it lies beyond.
+    beyond: u8,
 }
 
 /// A wall in its room.
 struct Screen {
     ends: [End; 2],
-    span: Spot,
+    /// The lowest and highest corner of a box round the wall and its edges' shadows.
+    bounds: [Spot; 2],
 }
 
 impl Screen {
@@ -83,40 +82,50 @@ impl Screen {
                 *end = end.sealed();
             }
         }
-        Self { ends, span: ends[1].at.minus(ends[0].at) }
+        let (a, b) = (ends[0].at, ends[1].at);
+        let low = Spot { x: a.x.min(b.x) - EDGE_Q16, y: a.y.min(b.y) - EDGE_Q16 };
+        let high = Spot { x: a.x.max(b.x) + EDGE_Q16, y: a.y.max(b.y) + EDGE_Q16 };
+        Self { ends, bounds: [low, high] }
     }
 
     #[inline]
     fn place(&self, at: Spot) -> Corner {
-        Corner { at, left: self.span.cross(at.minus(self.ends[0].at)) > 0 }
+        let [low, high] = self.bounds;
+        let beyond = u8::from(at.x < low.x)
+            | u8::from(at.x > high.x) << 1
+            | u8::from(at.y < low.y) << 2
+            | u8::from(at.y > high.y) << 3;
+        Corner { at, beyond }
     }
 
     /// How far a leg is inside the wall's shadow: its distance from the nearest free edge,
     /// negative if it misses the wall, and at most [`EDGE_Q16`] either way.
     #[inline]
     fn depth_q16(&self, from: Corner, to: Corner) -> i32 {
-        let leg = to.at.minus(from.at);
-        let is_left = |end: &End| leg.cross(end.at.minus(from.at)) > 0;
-        let crosses = from.left != to.left && is_left(&self.ends[0]) != is_left(&self.ends[1]);
+        if from.beyond & to.beyond != 0 { -EDGE_Q16 } else { self.measure_q16(from.at, to.at) }
+    }
+
+    /// Being on a line always counts as being to its right, so a path through a joint or a bounce
+    /// at the foot of a wall crosses exactly once.
+    fn measure_q16(&self, from: Spot, to: Spot) -> i32 {
+        let leg = to.minus(from);
+        let [first, second] = &self.ends;
+        let (to_first, to_second) = (first.at.minus(from), second.at.minus(from));
+        // Each is how far an end lies to the left of the leg, times the leg's length.
+        let (first_left, second_left) = (leg.cross(to_first), leg.cross(to_second));
+        let crosses = (first_left > 0) != (second_left > 0) && {
+            let from_left = to_first.cross(to_second);
+            (from_left > 0) != (from_left + (first_left - second_left) > 0)
+        };
+        let over_length = leg.x.unsigned_abs() + leg.y.unsigned_abs();
+        let near = u64::from(over_length) * EDGE_Q16 as u64;
         let mut clearance = EDGE_Q16.unsigned_abs();
-        for end in &self.ends {
-            if end.free && may_be_near(end.at, from.at, to.at) {
-                clearance = clearance.min(end.at.distance_to(from.at, to.at));
+        for (end, left) in [(first, first_left), (second, second_left)] {
+            if end.free && left.unsigned_abs() <= near {
+                clearance = clearance.min(end.at.distance_to(from, to));
             }
         }
         if crosses { clearance as i32 } else { -(clearance as i32) }
-    }
-}
-
-/// Rules out most legs before a root and a division are spent on their distance from `edge`.
-#[inline]
-fn may_be_near(edge: Spot, from: Spot, to: Spot) -> bool {
-    let (start, end) = (from.minus(edge), to.minus(edge));
-    let spans = |start: i32, end: i32| start.min(end) < EDGE_Q16 && start.max(end) > -EDGE_Q16;
-    spans(start.x, end.x) && spans(start.y, end.y) && {
-        let (wide, deep) = (start.x.abs_diff(end.x), start.y.abs_diff(end.y));
-        let over_length = wide.max(deep) + wide.min(deep) / 2;
-        start.cross(end).unsigned_abs() <= u64::from(over_length) * EDGE_Q16 as u64
     }
 }
 
