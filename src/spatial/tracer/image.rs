@@ -23,18 +23,17 @@ pub(super) fn presence(room: &Room, ear: Point, source: Point) -> Gain {
     Gain::from_q16(((FADE_Q16 - outside).max(0) * (METRE_Q16 / FADE_Q16)).unsigned_abs())
 }
 
-/// One of the six sides.
+/// One of the two sides that lie across an axis.
 #[derive(Clone, Copy)]
-pub(super) struct Side {
-    axis: usize,
+pub(super) struct Side<const AXIS: usize> {
     at_q16: i32,
 }
 
-impl Side {
+impl<const AXIS: usize> Side<AXIS> {
+    /// The side through the origin, and the far one.
     #[inline]
-    pub fn new(room: &Room, index: usize) -> Self {
-        let axis = index / 2;
-        Self { axis, at_q16: if index.is_multiple_of(2) { 0 } else { room.size().axes()[axis] } }
+    pub fn both(room: &Room) -> [Self; 2] {
+        [Self { at_q16: 0 }, Self { at_q16: room.size().axes()[AXIS] }]
     }
 
     #[inline]
@@ -53,11 +52,11 @@ impl Side {
     /// The spot is just inside the room, so a wall that lies along the side is not crossed.
     #[inline]
     pub fn bounce(self, source: Point, ear: Point) -> Spot {
-        let depth = |point: Point| point.axes()[self.axis].abs_diff(self.at_q16);
+        let depth = |point: Point| point.axes()[AXIS].abs_diff(self.at_q16);
         let fraction_q15 = ratio_q15(depth(source), depth(source) + depth(ear)) as i32;
         let along = |from: i32, to: i32| from + (wide(to - from, fraction_q15) >> 15) as i32;
         let inside = if self.at_q16 == 0 { TOUCH_Q16 } else { self.at_q16 - TOUCH_Q16 };
-        match self.axis {
+        match AXIS {
             0 => Spot { x: inside, y: along(source.y, ear.y) },
             _ => Spot { x: along(source.x, ear.x), y: inside },
         }
@@ -65,7 +64,7 @@ impl Side {
 
     #[inline]
     fn change(self, point: Point, across: impl Fn(i32) -> i32) -> Point {
-        match self.axis {
+        match AXIS {
             0 => Point { x: across(point.x), ..point },
             1 => Point { y: across(point.y), ..point },
             _ => Point { z: across(point.z), ..point },

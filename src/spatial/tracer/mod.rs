@@ -10,7 +10,7 @@ mod shadow;
 use flight::{Arrival, Flight, Pace};
 use image::Side;
 use sends::Sends;
-use shadow::Route;
+use shadow::{Route, dim};
 
 use super::world::{METRE_Q16, Spot};
 use super::{Emitter, Listener, MAX_REFLECTIONS, Params, Path, Point, Room, World};
@@ -72,37 +72,65 @@ impl RoomTracer {
     }
 }
 
-/// Fills in the reflections, and what walls do to them and to the direct sound.
-fn reflect(world: &World, room: &Room, flight: &mut Flight, direct: Arrival, params: &mut Params) {
-    /// The direct path's route, after those off the four upright sides.
-    const DIRECT: usize = 4;
+/// The index of the direct path's route, after those off the four upright sides.
+const DIRECT: usize = 4;
 
-    let ear = world.listener.position();
-    let bounce = room.bounce() * image::presence(room, ear, direct.source);
-    let has_walls = !world.panels().is_empty();
-    let mut routes = [Route::straight(Spot::below(direct.source)); DIRECT + 1];
-    for (index, path) in params.reflections.iter_mut().enumerate() {
-        let side = Side::new(room, index);
-        let mirrored_ear = side.mirror(ear);
-        let Arrival { source, distance_q16 } = flight.reaching(mirrored_ear);
-        let offset = side.turn(source.minus(mirrored_ear));
-        let spread_q15 = ratio_q15(direct.distance_q16.max(METRE), distance_q16.max(METRE));
-        *path = Path::new(
-            distance_q16,
-            lateral_q15(&world.listener, offset, distance_q16),
-            Gain::from_q16((spread_q15 * bounce.q16() + (1 << 14)) >> 15),
-        );
-        if has_walls && index < DIRECT {
-            routes[index] = Route::bent(Spot::below(source), side.bounce(source, ear));
-        }
-    }
-    if has_walls {
+/// Fills in the reflections, and what walls do to them and to the direct sound.
+#[inline(never)]
+fn reflect(world: &World, room: &Room, flight: &mut Flight, direct: Arrival, params: &mut Params) {
+    let mut mirrors = Mirrors {
+        world,
+        room,
+        direct_q16: direct.distance_q16.max(METRE),
+        bounce: dim(room.bounce(), image::presence(room, world.listener.position(), direct.source)),
+        routes: [Route::straight(Spot::below(direct.source)); DIRECT + 1],
+    };
+    mirrors.trace::<0>(flight, &mut params.reflections);
+    mirrors.trace::<1>(flight, &mut params.reflections);
+    mirrors.trace::<2>(flight, &mut params.reflections);
+    if !world.panels().is_empty() {
         let mut through = [Gain::UNITY; DIRECT + 1];
-        shadow::cast(world, &routes, &mut through);
+        shadow::cast(world, &mirrors.routes, &mut through);
         params.transmission = through[DIRECT];
         // Seen from above, the paths off floor and ceiling are the direct one.
         for (index, path) in params.reflections.iter_mut().enumerate() {
-            path.gain = shadow::dim(path.gain, through[index.min(DIRECT)]);
+            path.gain = dim(path.gain, through[index.min(DIRECT)]);
+        }
+    }
+}
+
+/// What the six reflections share.
+struct Mirrors<'a> {
+    world: &'a World,
+    room: &'a Room,
+    /// The distance that the direct sound is attenuated by.
+    direct_q16: u32,
+    bounce: Gain,
+    routes: [Route; DIRECT + 1],
+}
+
+impl Mirrors<'_> {
+    /// The two reflections across one axis. Made constant, it lets both share the other axes' sums.
+    #[inline]
+    fn trace<const AXIS: usize>(
+        &mut self,
+        flight: &mut Flight,
+        paths: &mut [Path; MAX_REFLECTIONS],
+    ) {
+        let listener = &self.world.listener;
+        let ear = listener.position();
+        for (index, side) in (2 * AXIS..).zip(Side::<AXIS>::both(self.room)) {
+            let mirrored_ear = side.mirror(ear);
+            let Arrival { source, distance_q16 } = flight.reaching(mirrored_ear);
+            let spread_q15 = ratio_q15(self.direct_q16, distance_q16.max(METRE));
+            paths[index] = Path::new(
+                distance_q16,
+                lateral_q15(listener, side.turn(source.minus(mirrored_ear)), distance_q16),
+                Gain::from_q16((spread_q15 * self.bounce.q16() + (1 << 14)) >> 15),
+            );
+            if index < DIRECT && !self.world.panels().is_empty() {
+                self.routes[index] = Route::bent(Spot::below(source), side.bounce(source, ear));
+            }
         }
     }
 }
