@@ -372,10 +372,6 @@ proptest! {
         let ratio_db = 10.0 * (power / level(params.direct.gain).powi(2)).log10();
         prop_assert!(ratio_db.abs() < 0.1, "{ratio_db}");
     }
-}
-
-proptest! {
-    #![proptest_config(seeded(5000))]
 
     #[test]
     fn no_input_overflows(
