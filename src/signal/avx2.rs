@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+mod lattice;
+
 use core::arch::x86_64::*;
 
 use bytemuck::{cast, cast_mut, cast_slice, cast_slice_mut};
@@ -17,6 +19,7 @@ pub(super) const TABLE: Table = Table {
     add_sloped,
     resample,
     pack,
+    lattice: lattice::STEPS,
 };
 
 /// `start`, `start + step` and so on.
@@ -53,15 +56,18 @@ fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
 
 #[target_feature(enable = "avx2")]
 fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
-    let mut gains = series(slope.start, slope.step, [0, 1, 2, 3, 4, 5, 6, 7]);
-    let stride = _mm256_set1_epi32(8 * slope.step);
+    let mut gains = [[0, 1, 2, 3, 4, 5, 6, 7], [8, 9, 10, 11, 12, 13, 14, 15]]
+        .map(|frames| series(slope.start, slope.step, frames));
+    let stride = _mm256_set1_epi32(slope.after(GROUP).start - slope.start);
     let extra_bits = _mm256_set1_epi32(slope.extra_bits as i32);
-    for (totals, &samples) in sum.as_chunks_mut::<8>().0.iter_mut().zip(samples.as_chunks::<8>().0)
-    {
-        let samples = _mm256_slli_epi32::<16>(_mm256_cvtepu16_epi32(cast(samples)));
-        let products = _mm256_srav_epi32(_mm256_madd_epi16(samples, gains), extra_bits);
-        *totals = cast(_mm256_add_epi32(cast(*totals), products));
-        gains = _mm256_add_epi32(gains, stride);
+    let groups = sum.as_chunks_mut::<8>().0.as_chunks_mut::<2>().0;
+    for (totals, samples) in groups.iter_mut().zip(samples.as_chunks::<8>().0.as_chunks::<2>().0) {
+        for ((totals, &samples), gains) in totals.iter_mut().zip(samples).zip(&mut gains) {
+            let samples = _mm256_slli_epi32::<16>(_mm256_cvtepu16_epi32(cast(samples)));
+            let products = _mm256_srav_epi32(_mm256_madd_epi16(samples, *gains), extra_bits);
+            *totals = cast(_mm256_add_epi32(cast(*totals), products));
+            *gains = _mm256_add_epi32(*gains, stride);
+        }
     }
 }
 

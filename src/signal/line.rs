@@ -1,12 +1,12 @@
 //! A delay line that is written and read in runs.
 //!
 //! Its memory is a ring of whole blocks followed by a copy of the ring's start, so a run that
-//! crosses the seam is still one slice. It is never cleared: [`Line::reach_back`] zeroes only as
-//! much of an earlier voice's sound as is about to be heard.
+//! crosses the seam is still one slice. It need not be cleared: [`Line::reach_back`] zeroes only
+//! as much of an earlier voice's sound as is about to be heard.
 
 use core::ops::Range;
 
-use super::BLOCK_FRAMES;
+use super::{BLOCK_FRAMES, History};
 
 /// The longest run that can be read.
 const MIRROR: usize = 2 * BLOCK_FRAMES;
@@ -31,6 +31,11 @@ pub(crate) struct Line<'a, 's> {
 impl<'a, 's> Line<'a, 's> {
     pub fn new(memory: &'a mut [i16], state: &'s mut LineState) -> Self {
         Self { memory, state }
+    }
+
+    /// Whether this much memory makes a line that can delay at all.
+    pub fn is_enough(frames: usize) -> bool {
+        frames >= LINE_MARGIN
     }
 
     fn ring_frames(&self) -> usize {
@@ -78,16 +83,28 @@ impl<'a, 's> Line<'a, 's> {
         &self.memory[self.index(span.start, delay)..][..span.len()]
     }
 
+    fn begin_next_block(&mut self) {
+        let ring = self.ring_frames();
+        let head = self.state.head + BLOCK_FRAMES;
+        self.state.head = if head == ring { 0 } else { head };
+        self.state.valid = (self.state.valid + BLOCK_FRAMES).min(ring);
+    }
+
     /// `span` now and `delay` frames earlier. After a block's last frame the next block begins.
-    pub fn finish(self, span: Range<usize>, delay: usize) -> [&'a [i16]; 2] {
+    pub fn finish(mut self, span: Range<usize>, delay: usize) -> [&'a [i16]; 2] {
         let starts = [self.index(span.start, 0), self.index(span.start, delay)];
         if span.end == BLOCK_FRAMES {
-            let ring = self.ring_frames();
-            let head = self.state.head + BLOCK_FRAMES;
-            self.state.head = if head == ring { 0 } else { head };
-            self.state.valid = (self.state.valid + BLOCK_FRAMES).min(ring);
+            self.begin_next_block();
         }
         let memory = &*self.memory;
         starts.map(|start| &memory[start..][..span.len()])
+    }
+
+    /// Lets `write` fill a whole block. The memory must have been zero when the line was new.
+    pub fn push(mut self, write: impl FnOnce(&mut [i16])) -> History<'a> {
+        self.write(0..BLOCK_FRAMES, write);
+        let (head, ring_frames) = (self.state.head, self.ring_frames());
+        self.begin_next_block();
+        History { memory: self.memory, ring_frames, head }
     }
 }

@@ -53,18 +53,23 @@ impl Tap<'_> {
     pub const SILENT: Self = Self { samples: &[0; BLOCK_FRAMES], gain_q11: 0 };
 }
 
-/// A gain that changes with every frame.
+/// A gain that changes as it is applied.
 #[derive(Clone, Copy)]
 pub(super) struct Slope {
     /// The first frame's gain is the top half, in Q(11 + `extra_bits`).
     pub start: i32,
+    /// Added after each frame.
     pub step: i32,
+    /// Added after each [`GROUP`] instead, which costs scalar code half as much. Only for whole blocks.
+    pub stair: i32,
     pub extra_bits: u32,
 }
 
 impl Slope {
+    #[inline]
     pub fn after(self, frames: usize) -> Self {
-        Self { start: self.start + self.step * frames as i32, ..self }
+        let moved = self.step * frames as i32 + self.stair * (frames / GROUP) as i32;
+        Self { start: self.start + moved, ..self }
     }
 }
 
@@ -82,6 +87,7 @@ pub(super) struct Table {
     pub add_sloped: unsafe fn(&mut [i32], &[i16], Slope),
     pub resample: unsafe fn(&[i16], u32, u32, &mut [i16]),
     pub pack: unsafe fn(&Totals, &Totals, &mut StereoBytes),
+    pub lattice: super::lattice::Steps,
 }
 
 /// The loops of one [`CpuPath`], and the promise that this CPU may run them.
@@ -126,6 +132,10 @@ impl Loops {
     /// Which loops these are.
     pub const fn path(self) -> CpuPath {
         self.0.path
+    }
+
+    pub(super) fn lattice(self) -> &'static super::lattice::Steps {
+        &self.0.lattice
     }
 
     /// Adds four taps to `sum`, or to half a sample if it has not been `started`.

@@ -14,6 +14,7 @@ pub(super) const TABLE: Table = Table {
     add_sloped,
     resample,
     pack,
+    lattice: lattice::STEPS,
 };
 
 /// `asm!` that leaves the x87 stack usable, and tells the compiler what it overwrote.
@@ -29,6 +30,8 @@ macro_rules! mmx {
         )
     };
 }
+
+mod lattice;
 
 #[inline(never)]
 unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
@@ -83,8 +86,8 @@ unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
 /// top half of the gain and ignores the gain's fraction.
 #[inline(never)]
 unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
-    let Slope { start, step, extra_bits } = slope;
-    let constants = [start, start + step, 2 * step, 2 * step, extra_bits as i32, 0];
+    let Slope { start, step, stair, extra_bits } = slope;
+    let constants = [start, start + step, 2 * step, 2 * step, extra_bits as i32, 0, stair, stair];
     // SAFETY: the caller gives two slices of the same whole groups.
     unsafe {
         mmx!(
@@ -108,6 +111,7 @@ unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
             "movq [{sum} + 2 * {i} + 2 * \\at], mm0",
             "movq [{sum} + 2 * {i} + 2 * \\at + 8], mm1",
             ".endr",
+            "paddd mm5, [{constants} + 24]",
             "add {i}, 32",
             "jnz 2b";
             constants = in(reg) constants.as_ptr(),

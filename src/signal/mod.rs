@@ -11,6 +11,8 @@
 #[cfg(all(feature = "x86", target_arch = "x86_64"))]
 mod avx2;
 mod gain;
+mod history;
+pub(crate) mod lattice;
 mod line;
 mod loops;
 pub(crate) mod math;
@@ -20,17 +22,20 @@ mod pan;
 mod pitch;
 mod ramp;
 mod scalar;
+mod slide;
 #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
 mod sse2;
 mod sum;
 
 pub use gain::Gain;
+pub use history::History;
 pub(crate) use line::{LINE_MARGIN, Line, LineState};
 pub use loops::{CpuPath, Loops};
 pub use pan::Pan;
 pub use pitch::Pitch;
 pub use ramp::RAMP_FRAMES;
 pub(crate) use ramp::Ramp;
+pub use slide::Slide;
 pub(crate) use sum::{Adder, Sum, Totals};
 
 /// The frames that the mixer works on at once. Blocks start on multiples of this frame number.
@@ -55,4 +60,10 @@ pub(crate) fn saturate(sample: i32) -> i16 {
         core::hint::cold_path();
         (sample >> 31) as i16 ^ i16::MAX
     }
+}
+
+/// Stereo to mono.
+#[inline]
+pub(crate) fn fold(left: i16, right: i16) -> i16 {
+    ((i32::from(left) + i32::from(right)) >> 1) as i16
 }

@@ -1,6 +1,6 @@
 //! Balance between the two sides.
 
-use super::Gain;
+use super::{Gain, Slide};
 
 /// A place between the speakers, from -1 to 1 in Q16.
 ///
@@ -36,6 +36,12 @@ impl Pan {
     /// The pan times 65,536.
     pub const fn q16(self) -> i32 {
         self.0
+    }
+
+    /// `level` on each side, while the pan moves from `before` to `after`.
+    pub(crate) fn slides(before: Self, after: Self, level: Slide) -> [Slide; 2] {
+        let (from, to) = (before.gains(), after.gains());
+        [0, 1].map(|side| level * Slide { from: from[side], to: to[side] })
     }
 
     /// Left and right.

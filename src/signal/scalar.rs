@@ -1,11 +1,18 @@
 //! The portable loops. They define what every other path must compute.
 
-use super::loops::{CpuPath, Slope, StereoBytes, Table, Tap};
+use super::loops::{CpuPath, GROUP, Slope, StereoBytes, Table, Tap};
 use super::sum::HALF_SAMPLE;
 use super::{GAIN_BITS, PHASE_BITS, PHASE_ONE, Totals, saturate};
 
-pub(super) const TABLE: Table =
-    Table { path: CpuPath::Scalar, start_taps, add_taps, add_sloped, resample, pack };
+pub(super) const TABLE: Table = Table {
+    path: CpuPath::Scalar,
+    start_taps,
+    add_taps,
+    add_sloped,
+    resample,
+    pack,
+    lattice: super::lattice::SCALAR,
+};
 
 /// Frames per turn of a loop: enough to hide the loop, few enough for a 486's 8 KB cache.
 const UNROLL: usize = 32;
@@ -29,6 +36,17 @@ fn add_taps(sum: &mut Totals, taps: &[Tap; 4]) {
 
 pub(super) fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
     let mut gain = slope.start;
+    if slope.step == 0 && samples.len().is_multiple_of(GROUP) {
+        for (totals, samples) in
+            sum.as_chunks_mut::<GROUP>().0.iter_mut().zip(samples.as_chunks::<GROUP>().0)
+        {
+            for (total, &sample) in totals.iter_mut().zip(samples) {
+                *total += (i32::from(sample) * (gain >> 16)) >> slope.extra_bits;
+            }
+            gain += slope.stair;
+        }
+        return;
+    }
     for (total, &sample) in sum.iter_mut().zip(samples) {
         *total += (i32::from(sample) * (gain >> 16)) >> slope.extra_bits;
         gain += slope.step;

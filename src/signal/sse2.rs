@@ -16,6 +16,7 @@ pub(super) const TABLE: Table = Table {
     add_sloped,
     resample,
     pack,
+    lattice: lattice::STEPS,
 };
 
 /// `asm!` that tells the compiler what it overwrote.
@@ -29,6 +30,8 @@ macro_rules! sse2 {
         )
     };
 }
+
+mod lattice;
 
 #[inline(never)]
 unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
@@ -84,15 +87,17 @@ unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
 
 #[inline(never)]
 unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
-    let gain = |lane| slope.after(lane).start;
-    let constants = [gain(0), gain(1), gain(2), gain(3), 4 * slope.step, slope.extra_bits as i32];
+    let Slope { start, step, stair, extra_bits } = slope;
+    let constants =
+        [[0, 1, 2, 3].map(|lane| start + lane * step), [4 * step, stair, extra_bits as i32, 0]];
     // SAFETY: the caller gives two slices of the same whole groups.
     unsafe {
         sse2!(
             "movdqu xmm5, [{constants}]",
-            "movd xmm6, dword ptr [{constants} + 16]",
-            "pshufd xmm6, xmm6, 0",
-            "movd xmm7, dword ptr [{constants} + 20]",
+            "movdqu xmm7, [{constants} + 16]",
+            "pshufd xmm6, xmm7, 0x00",
+            "pshufd xmm3, xmm7, 0x55",
+            "psrldq xmm7, 8",
             "2:",
             ".irp at, 0, 16",
             "movdqu xmm4, [{samples} + {i} + \\at]",
@@ -107,12 +112,13 @@ unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
             "psrad xmm0, xmm7",
             "psrad xmm1, xmm7",
             "movdqu xmm2, [{sum} + 2 * {i} + 2 * \\at]",
-            "movdqu xmm3, [{sum} + 2 * {i} + 2 * \\at + 16]",
+            "movdqu xmm4, [{sum} + 2 * {i} + 2 * \\at + 16]",
             "paddd xmm0, xmm2",
-            "paddd xmm1, xmm3",
+            "paddd xmm1, xmm4",
             "movdqu [{sum} + 2 * {i} + 2 * \\at], xmm0",
             "movdqu [{sum} + 2 * {i} + 2 * \\at + 16], xmm1",
             ".endr",
+            "paddd xmm5, xmm3",
             "add {i}, 32",
             "jnz 2b";
             constants = in(reg) constants.as_ptr(),

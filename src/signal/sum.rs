@@ -5,7 +5,7 @@
 //! Nothing is lost on the way, which leaves every loop free to group and order voices as it likes.
 
 use super::loops::{Slope, Tap};
-use super::{BLOCK_FRAMES, Block, GAIN_BITS, Loops, Ramp};
+use super::{BLOCK_FRAMES, Block, GAIN_BITS, Loops, Ramp, Slide};
 
 /// The total Q11 gain that fits beside a fraction: 2^16 x 2^15 = 2^31.
 const HEADROOM: u32 = 1 << 16;
@@ -70,6 +70,42 @@ impl Sum {
         (self.load, self.carried) = (0, true);
     }
 
+    /// The Q11 totals, for a caller that adds up to full scale times `gain_q11` to them.
+    pub fn reserve(&mut self, gain_q11: u32) -> &mut Totals {
+        self.start();
+        self.make_room(gain_q11);
+        &mut self.fine
+    }
+
+    /// The sum in Q11, saturated to one word, unless it is silent. Call it once, at the end.
+    pub fn sound(&mut self) -> Option<&Totals> {
+        if self.carried {
+            self.carry();
+            for (fine, coarse) in self.fine.0.iter_mut().zip(&self.coarse.0) {
+                *fine |=
+                    coarse.clamp(&(i32::MIN >> GAIN_BITS), &(i32::MAX >> GAIN_BITS)) << GAIN_BITS;
+            }
+        }
+        (self.started && self.fine.0.iter().any(|&fine| fine != HALF_SAMPLE)).then_some(&self.fine)
+    }
+
+    fn add_sloped(&mut self, offset: usize, samples: &[i16], slope: Slope, loops: Loops) {
+        let loudest = slope.start.max(slope.after(samples.len()).start);
+        if loudest >> 16 != 0 {
+            self.start();
+            self.make_room((loudest >> (16 + slope.extra_bits)) as u32 + 1);
+            loops.add_sloped(&mut self.fine.0[offset..], samples, slope);
+        }
+    }
+
+    /// Adds a whole block, at a gain that is finer than Q11 and may be moving.
+    #[inline]
+    pub fn add_sliding(&mut self, samples: &Block, level: Slide, loops: Loops) {
+        if !level.is_silent() {
+            self.add_sloped(0, samples, level.slope(), loops);
+        }
+    }
+
     /// The sum in Q11, if it never outgrew one word.
     pub fn narrow(&mut self) -> Option<&Totals> {
         self.start();
@@ -102,6 +138,11 @@ impl<'a> Adder<'a> {
         Self { sum, loops, taps: [Tap::SILENT; 4], waiting: 0 }
     }
 
+    /// The sum itself. The order of additions never matters.
+    pub fn sum(&mut self) -> &mut Sum {
+        self.sum
+    }
+
     /// Adds a whole block at one gain.
     #[inline]
     pub fn add_block(&mut self, samples: &'a Block, gain_q11: i16) {
@@ -128,19 +169,11 @@ impl<'a> Adder<'a> {
         let (moving, steady) = samples.split_at(gain.frames_left().min(samples.len()));
         for (offset, samples) in [(offset, moving), (offset + moving.len(), steady)] {
             if !samples.is_empty() {
-                let slope = Slope { start: gain.value(), step: gain.step(), extra_bits: 0 };
-                self.add_sloped(offset, samples, slope);
+                let slope =
+                    Slope { start: gain.value(), step: gain.step(), stair: 0, extra_bits: 0 };
+                self.sum.add_sloped(offset, samples, slope, self.loops);
                 gain.skip(samples.len());
             }
-        }
-    }
-
-    fn add_sloped(&mut self, offset: usize, samples: &[i16], slope: Slope) {
-        let loudest = slope.start.max(slope.after(samples.len()).start);
-        if loudest >> 16 != 0 {
-            self.sum.start();
-            self.sum.make_room((loudest >> (16 + slope.extra_bits)) as u32 + 1);
-            self.loops.add_sloped(&mut self.sum.fine.0[offset..], samples, slope);
         }
     }
 
