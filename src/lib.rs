@@ -5,9 +5,12 @@
 #[cfg(test)]
 extern crate std;
 
+mod choices;
 mod format;
+mod slot;
 mod text;
 
+pub mod config;
 pub mod driver;
 pub mod mixer;
 pub mod reverb;
@@ -17,3 +20,4 @@ pub mod sound;
 pub mod spatial;
 
 pub use format::{Bits, Channels, Format};
+pub use text::LineError;

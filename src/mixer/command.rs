@@ -1,6 +1,8 @@
 //! What passes between the main loop and the mixer.
 
 use super::{Gain, Pan, Pitch, Play};
+use crate::reverb::ReverbTimes;
+use crate::spatial::{PluginError, Plugins};
 
 /// Names one playing of a sound. Once that has ended, commands to it do nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +40,8 @@ pub enum Command {
     Limiter(bool),
     /// Mixes no more than this many voices, and steals any beyond them.
     VoiceLimit(usize),
+    /// Retunes the three buses, from the start of the block.
+    Reverb(ReverbTimes),
     /// Cuts all sound, with no fade. The rest of the block is silent, whatever starts in it.
     Halt,
 }
@@ -55,6 +59,8 @@ pub enum Ending {
     Stolen,
     /// It never started: every voice had a higher priority.
     NoVoice,
+    /// It never started: its plugins did not fit in its share of the plugin memory.
+    NoMemory,
 }
 
 /// News from the mixer.
@@ -109,16 +115,27 @@ pub enum MixerError {
         /// The rate given.
         rate_hz: u32,
     },
+    /// Every seat of the [`Director`](super::Director) is taken. Try again when a sound has ended.
+    #[error("too many sounds with plugins are playing")]
+    NoSeat,
+    /// The override does not fit in its share of the director's memory.
+    #[error("the override needs more memory than it was given")]
+    NoMemory,
+    /// A plugin does not support the machine.
+    #[error(transparent)]
+    Plugin(#[from] PluginError),
 }
 
 /// A checked command, as it waits in the queue.
 #[derive(Clone, Copy)]
 pub(super) enum Order {
-    Play(VoiceId, Play),
+    /// A voice with plugins waits for a director to place it.
+    Play(VoiceId, Play, Option<Plugins>),
     Voice(VoiceId, Change),
     Master(Gain),
     Limiter(bool),
     VoiceLimit(usize),
+    Reverb(ReverbTimes),
     Halt,
 }
 
@@ -146,6 +163,7 @@ impl From<Command> for Order {
             Command::Master(gain) => Self::Master(gain),
             Command::Limiter(on) => Self::Limiter(on),
             Command::VoiceLimit(limit) => Self::VoiceLimit(limit),
+            Command::Reverb(times) => Self::Reverb(times),
             Command::Halt => Self::Halt,
         }
     }

@@ -5,9 +5,10 @@ use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use heapless::spsc::{Consumer, Producer};
 
 use super::command::Order;
-use super::link::{Board, Timed};
+use super::link::{Board, Placing, Timed};
 use super::play::check_psd;
 use super::{Command, Event, MixerError, Play, VoiceId};
+use crate::spatial::Plugins;
 
 /// Commands a [`PsdMixer`](super::PsdMixer) from outside its interrupt or thread. Never waits.
 ///
@@ -16,6 +17,7 @@ use super::{Command, Event, MixerError, Play, VoiceId};
 /// counted in [`Status::late_commands`].
 pub struct Controller {
     orders: Producer<'static, Timed>,
+    pub(super) placings: Producer<'static, Placing>,
     events: Consumer<'static, Event>,
     board: &'static Board,
     psdmax: usize,
@@ -29,7 +31,7 @@ pub struct Controller {
 pub struct Status {
     /// Voices in use, paused ones included.
     pub voices: usize,
-    /// The frame from which no voice has been in use, or `None` while one is.
+    /// The frame from which no voice or reverb tail has sounded, or `None` while one does.
     pub idle_since: Option<u64>,
     /// Commands that have not yet acted.
     pub waiting_commands: usize,
@@ -42,11 +44,12 @@ pub struct Status {
 impl Controller {
     pub(super) fn new(
         orders: Producer<'static, Timed>,
+        placings: Producer<'static, Placing>,
         events: Consumer<'static, Event>,
         board: &'static Board,
         psdmax: usize,
     ) -> Self {
-        Self { orders, events, board, psdmax, sent: 0 }
+        Self { orders, placings, events, board, psdmax, sent: 0 }
     }
 
     /// The first frame that has not been mixed.
@@ -80,12 +83,12 @@ impl Controller {
 
     /// Starts a sound as soon as possible.
     pub fn play(&mut self, play: Play) -> Result<VoiceId, MixerError> {
-        self.start(Timed::LIVE, play)
+        self.start(Timed::LIVE, play, None)
     }
 
     /// Starts a sound at exactly `frame`.
     pub fn play_at(&mut self, frame: u64, play: Play) -> Result<VoiceId, MixerError> {
-        self.start(frame.min(Timed::LIVE - 1), play)
+        self.start(frame.min(Timed::LIVE - 1), play, None)
     }
 
     /// Sends a live command.
@@ -98,20 +101,33 @@ impl Controller {
         self.command(frame.min(Timed::LIVE - 1), command)
     }
 
-    fn start(&mut self, frame: u64, play: Play) -> Result<VoiceId, MixerError> {
+    /// The handle that `play` will get, if it is the next thing sent.
+    pub(super) fn next_voice(&self, play: &Play) -> VoiceId {
+        VoiceId { serial: self.sent, has_psd: play.psd.is_some() }
+    }
+
+    pub(super) fn start(
+        &mut self,
+        frame: u64,
+        play: Play,
+        plugins: Option<Plugins>,
+    ) -> Result<VoiceId, MixerError> {
         play.check(self.psdmax)?;
-        let id = VoiceId { serial: self.sent, has_psd: play.psd.is_some() };
-        self.enqueue(frame, Order::Play(id, play)).map(|()| id)
+        let id = self.next_voice(&play);
+        self.enqueue(frame, Order::Play(id, play, plugins)).map(|()| id)
     }
 
     fn command(&mut self, frame: u64, command: Command) -> Result<(), MixerError> {
-        if let Command::Psd(id, frames) = command {
-            check_psd(frames, self.psdmax)?;
-            if !id.has_psd {
-                return Err(MixerError::NoPsd);
-            }
-        }
+        self.check(command)?;
         self.enqueue(frame, command.into())
+    }
+
+    pub(super) fn check(&self, command: Command) -> Result<(), MixerError> {
+        match command {
+            Command::Psd(id, _) if !id.has_psd => Err(MixerError::NoPsd),
+            Command::Psd(_, frames) => check_psd(frames, self.psdmax),
+            _ => Ok(()),
+        }
     }
 
     fn waiting(&self) -> usize {

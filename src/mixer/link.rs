@@ -12,23 +12,29 @@ use heapless::spsc::{Consumer, Producer, Queue};
 use super::command::{Change, Order};
 use super::{Controller, Ending, Event, VoiceId};
 use crate::signal::BLOCK_FRAMES;
+use crate::spatial::Params;
 
 /// Room for `N` - 1 waiting commands and as many unread events.
 ///
 /// An eighth of the room is kept for live commands, so that a scene cannot crowd out the keyboard.
-pub struct Queues<const N: usize = 256> {
+///
+/// A [`Director`](super::Director) needs one of the `PLACINGS` for each voice that moves, for each
+/// block that it runs ahead.
+pub struct Queues<const N: usize = 256, const PLACINGS: usize = N> {
     orders: Queue<Timed, N>,
     schedule: BinaryHeap<Timed, Min, N>,
+    placings: Queue<Placing, PLACINGS>,
     events: Queue<Event, N>,
     board: Board,
 }
 
-impl<const N: usize> Queues<N> {
+impl<const N: usize, const PLACINGS: usize> Queues<N, PLACINGS> {
     /// Empty queues. They are all zeros, so a `static` adds nothing to the file.
     pub const fn new() -> Self {
         Self {
             orders: Queue::new(),
             schedule: BinaryHeap::new(),
+            placings: Queue::new(),
             events: Queue::new(),
             board: Board::new(),
         }
@@ -36,17 +42,35 @@ impl<const N: usize> Queues<N> {
 
     pub(super) fn split(&'static mut self, psdmax: usize) -> (Link, Controller) {
         let (order_sender, orders) = self.orders.split();
+        let (placing_sender, placings) = self.placings.split();
         let (events, event_reader) = self.events.split();
         let (schedule, board) = (&mut self.schedule, &self.board);
-        let link = Link { orders, schedule, events, board, taken: 0, last_serial: 0 };
-        (link, Controller::new(order_sender, event_reader, board, psdmax))
+        let link = Link {
+            orders,
+            schedule,
+            placings,
+            placings_seen: 0,
+            events,
+            board,
+            taken: 0,
+            last_serial: 0,
+        };
+        (link, Controller::new(order_sender, placing_sender, event_reader, board, psdmax))
     }
 }
 
-impl<const N: usize> Default for Queues<N> {
+impl<const N: usize, const PLACINGS: usize> Default for Queues<N, PLACINGS> {
     fn default() -> Self {
         Self::new()
     }
+}
+
+/// A voice's parameters for the end of the block that starts at `frame`. They come in order of time.
+#[derive(Clone, Copy)]
+pub(super) struct Placing {
+    pub frame: u64,
+    pub voice: VoiceId,
+    pub params: Params,
 }
 
 /// An order with its frame. Those for one frame act in the order in which they were sent.
@@ -140,6 +164,9 @@ pub(super) struct Link {
     orders: Consumer<'static, Timed>,
     /// The controller never has more orders out than this holds.
     schedule: &'static mut BinaryHeapView<Timed, Min>,
+    placings: Consumer<'static, Placing>,
+    /// Those that were queued before the last `receive`, and so after their voices' orders.
+    placings_seen: usize,
     events: Producer<'static, Event>,
     board: &'static Board,
     taken: u32,
@@ -165,6 +192,7 @@ impl Link {
     /// Files new orders by their frames.
     #[inline]
     pub fn receive(&mut self, block_frame: u64) {
+        self.placings_seen = self.placings.len();
         while let Some(mut timed) = self.orders.dequeue() {
             if timed.frame == Timed::LIVE {
                 timed.frame = block_frame;
@@ -175,9 +203,24 @@ impl Link {
         }
     }
 
+    /// The next parameters for the block that starts at `block_frame`.
+    #[inline]
+    pub fn next_placing(&mut self, block_frame: u64) -> Option<Placing> {
+        if self.placings_seen == 0 || self.placings.peek()?.frame > block_frame {
+            return None;
+        }
+        self.placings_seen -= 1;
+        let mut placing = self.placings.dequeue()?;
+        if placing.frame < block_frame {
+            count(&self.board.late_commands);
+            placing.params.jumped = true;
+        }
+        Some(placing)
+    }
+
     /// Puts the last order back until its voice starts, if that is yet to come.
     pub fn hold_until_start(&mut self, id: VoiceId, change: Change) {
-        let is_its_start = |timed: &&Timed| matches!(timed.order, Order::Play(of, _) if of == id);
+        let is_its_start = |timed: &&Timed| matches!(timed.order, Order::Play(of, ..) if of == id);
         if let Some(&Timed { frame, .. }) = self.schedule.iter().find(is_its_start) {
             let timed = Timed { frame, serial: self.last_serial, order: Order::Voice(id, change) };
             let _always_fits = self.schedule.push(timed);
@@ -204,6 +247,7 @@ impl Link {
         self.receive(0);
         self.taken = self.taken.wrapping_add(self.schedule.len() as u32);
         self.schedule.clear();
+        while self.placings.dequeue().is_some() {}
         self.board.late_commands.store(0, Relaxed);
         self.board.lost_events.store(0, Relaxed);
         self.publish(0, 0, 0);

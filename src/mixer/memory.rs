@@ -4,14 +4,17 @@
 
 use core::mem::MaybeUninit;
 
+use super::chain::Chain;
 use super::{Engine, PsdMixer};
 use crate::signal::{BLOCK_FRAMES, Block, LINE_MARGIN};
+use crate::spatial::Home;
 
 /// Stable Rust cannot spell `[i16; PSDMAX + LINE_MARGIN]`, so the line is two arrays end to end.
 #[repr(C, align(32))]
 pub(super) struct VoiceMemory<const PSDMAX: usize> {
     blocks: [Block; 2],
     line: LineMemory<PSDMAX>,
+    pub chain: Home<Chain>,
 }
 
 #[repr(C)]
@@ -21,18 +24,22 @@ struct LineMemory<const PSDMAX: usize>([i16; PSDMAX], [i16; LINE_MARGIN]);
 pub(super) struct Scratch<'a> {
     pub blocks: &'a mut [Block; 2],
     pub line: &'a mut [i16],
+    pub chain: &'a mut Home<Chain>,
 }
 
 impl<const PSDMAX: usize> VoiceMemory<PSDMAX> {
-    pub const EMPTY: Self =
-        Self { blocks: [[0; BLOCK_FRAMES]; 2], line: LineMemory([0; _], [0; _]) };
+    pub const EMPTY: Self = Self {
+        blocks: [[0; BLOCK_FRAMES]; 2],
+        line: LineMemory([0; _], [0; _]),
+        chain: Home::EMPTY,
+    };
 
     #[inline]
     pub fn scratch(&mut self) -> Scratch<'_> {
         let line = (&raw mut self.line).cast::<i16>();
         // SAFETY: two `repr(C)` arrays of `i16` have no padding between them.
         let line = unsafe { core::slice::from_raw_parts_mut(line, PSDMAX + LINE_MARGIN) };
-        Scratch { blocks: &mut self.blocks, line }
+        Scratch { blocks: &mut self.blocks, line, chain: &mut self.chain }
     }
 }
 
@@ -41,7 +48,7 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
     pub fn new_in(place: &mut MaybeUninit<Self>) -> &mut Self {
         let () = Self::VALID;
         let mixer = place.as_mut_ptr();
-        // SAFETY: both fields are written, and `memory` holds only integers, for which zero is valid.
+        // SAFETY: both fields are written, and `memory` holds only integers and slots, which may be zero.
         unsafe {
             (&raw mut (*mixer).memory).write_bytes(0, 1);
             (&raw mut (*mixer).engine).write(const { Engine::new() });

@@ -24,35 +24,40 @@
 //! keeps what a buffer has no room for, so its output depends only on the commands and their
 //! frames: not on the CPU path, and not on the size of the buffers.
 
+mod chain;
 mod command;
 mod controller;
 mod delay;
+mod desk;
+mod director;
 mod link;
 mod master;
 mod memory;
 mod output;
 mod play;
 mod reader;
-mod slot;
 mod source;
 mod voice;
 mod voices;
 
 pub use command::{Command, Ending, Event, MixerError, VoiceId};
 pub use controller::{Controller, Status};
+pub use director::{Director, Seat};
 pub use link::Queues;
 pub use play::Play;
 
 use crate::Format;
-use crate::signal::{BLOCK_FRAMES, Loops, Sum};
+use crate::reverb::{Buses, ReverbTimes};
+use crate::signal::{BLOCK_FRAMES, Loops};
 pub use crate::signal::{Gain, Pan, Pitch};
+use crate::slot::Slot;
+use crate::spatial::{Home, Machine, PluginMemory};
 use command::Order;
+use desk::{Desk, Sums, Work};
 use link::Link;
 use master::Master;
 use memory::VoiceMemory;
-use reader::Window;
-use slot::Slot;
-use voices::{Desk, Voices};
+use voices::Voices;
 
 /// The sample rates that the mixer takes, for sounds and for its output.
 pub const RATES_HZ: core::ops::RangeInclusive<u32> = 1_000..=768_000;
@@ -75,9 +80,10 @@ pub struct PsdMixer<const PSDMAX: usize, const VOICES: usize = 32> {
 /// All of a mixer but its delay lines.
 struct Engine<const VOICES: usize> {
     voices: Voices<VOICES>,
-    /// Left and right for the even blocks and the odd. A stolen voice fades into the next block.
-    sums: [[Sum; 2]; 2],
-    window: Window,
+    /// For the even blocks and the odd. A stolen voice fades into the next block.
+    sums: [Sums; 2],
+    work: Work,
+    reverb: Slot<(&'static mut Buses, ReverbTimes)>,
     settings: Slot<Settings>,
     master: Slot<Master>,
     link: Slot<Link>,
@@ -92,6 +98,12 @@ struct Engine<const VOICES: usize> {
 struct Settings {
     format: Format,
     loops: Loops,
+}
+
+impl Settings {
+    fn machine(self) -> Machine {
+        Machine { format: self.format, cpu: self.loops.path() }
+    }
 }
 
 impl Default for Settings {
@@ -113,19 +125,46 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
     }
 
     /// Resets the mixer and joins it to the main loop. An earlier controller is no longer heard.
-    pub fn connect<const N: usize>(&mut self, queues: &'static mut Queues<N>) -> Controller {
+    pub fn connect<const N: usize, const PLACINGS: usize>(
+        &mut self,
+        queues: &'static mut Queues<N, PLACINGS>,
+    ) -> Controller {
         let (link, controller) = queues.split(PSDMAX);
         self.engine.link = Slot::Full(link);
         self.reset();
         controller
     }
 
-    /// Returns to frame 0 with no voices, commands or counts, and the master volume, limiter and
-    /// voice limit as new. The format and the loops stay. No events are sent.
+    /// Resets the mixer, and gives each voice an equal share of `memory` for its plugins. Those that
+    /// ship need 256 bytes a voice.
+    pub fn set_plugin_memory(&mut self, memory: PluginMemory) {
+        self.reset();
+        Home::furnish(self.memory.iter_mut().map(|voice| &mut voice.chain), memory);
+    }
+
+    /// Resets the mixer, and gives it reverb buses. Without them, sends are not heard.
+    pub fn set_buses(&mut self, buses: &'static mut Buses) {
+        self.engine.reverb = Slot::Full((buses, ReverbTimes::default()));
+        self.reset();
+    }
+
+    /// What plugins are told that they run on.
+    pub fn machine(&self) -> Machine {
+        self.engine.settings.get().copied().unwrap_or_default().machine()
+    }
+
+    /// Returns to frame 0 with no voices, tails, commands or counts, and all that commands set as
+    /// new. The format and the loops stay. No events are sent.
     pub fn reset(&mut self) {
+        let rate_hz = self.format().rate_hz;
         let engine = &mut self.engine;
         engine.voices.reset();
-        engine.sums.as_flattened_mut().iter_mut().for_each(Sum::clear);
+        engine.sums.iter_mut().for_each(Sums::clear);
+        if let Some((buses, times)) = engine.reverb.get_mut() {
+            *times = ReverbTimes::default();
+            buses.reset();
+            buses.configure(*times, rate_hz);
+        }
         engine.master = Slot::Empty;
         (engine.frame, engine.spare_bytes) = (0, 0);
         if let Some(link) = engine.link.get_mut() {
@@ -148,6 +187,9 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
             self.engine.settings.get_or_default().format = format;
             self.engine.voices.retune(format.rate_hz);
             self.engine.spare_bytes = 0;
+            if let Some((buses, times)) = self.engine.reverb.get_mut() {
+                buses.configure(*times, format.rate_hz);
+            }
         }
         Ok(())
     }
@@ -183,7 +225,8 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
 
     /// Mixes one block into `out`, or else into `spare`.
     fn mix_block(&mut self, settings: Settings, out: Option<&mut [u8]>) {
-        let Engine { voices, sums, window, master, link, frame, spare, .. } = &mut self.engine;
+        let Engine { voices, sums, work, reverb, master, link, frame, spare, .. } =
+            &mut self.engine;
         let Settings { format, loops } = settings;
         let out = out.unwrap_or(&mut spare[..format.frame_bytes() * BLOCK_FRAMES]);
         let Some(link) = link.get_mut() else { return out.fill(format.bits.silence()) };
@@ -195,10 +238,10 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
             memory: &mut self.memory,
             sums,
             next_sums,
-            window,
+            work,
             link,
             loops,
-            rate_hz: format.rate_hz,
+            machine: &settings.machine(),
             frame: *frame,
         };
 
@@ -206,7 +249,9 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
         let mut halt = None;
         while let Some((offset, order)) = desk.link.next_due(*frame) {
             match order {
-                Order::Play(id, play) => voices.start(&mut desk, offset, id, &play),
+                Order::Play(id, play, plugins) => {
+                    voices.start(&mut desk, offset, id, &play, plugins.as_ref())
+                }
                 Order::Voice(id, change) => voices.change(&mut desk, offset, id, change),
                 Order::VoiceLimit(limit) => voices.limit(&mut desk, offset, limit),
                 Order::Master(gain) => {
@@ -214,15 +259,31 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
                     master.set_gain(offset, gain, voices.is_audible(*frame + offset as u64));
                 }
                 Order::Limiter(on) => master.set_limiter(offset, on),
+                Order::Reverb(wanted) => {
+                    if let Some((buses, times)) = reverb.get_mut() {
+                        *times = wanted;
+                        buses.configure(wanted, format.rate_hz);
+                    }
+                }
                 Order::Halt => halt = halt.or(Some(offset)),
             }
         }
+        voices.place(&mut desk);
         voices.mix(&mut desk);
-        output::write(desk.sums, master, settings, out);
-        desk.sums.iter_mut().for_each(Sum::clear);
+        if let Some((buses, _)) = reverb.get_mut() {
+            buses.process(&mut desk.sums.sends, &mut desk.sums.sides, loops);
+            if buses.is_ringing() {
+                voices.sound_until(*frame + 2 * BLOCK_FRAMES as u64);
+            }
+        }
+        output::write(&mut desk.sums.sides, master, settings, out);
+        desk.sums.clear();
         if let Some(offset) = halt {
             out[offset * format.frame_bytes()..].fill(format.bits.silence());
             voices.halt(&mut desk, offset);
+            if let Some((buses, _)) = reverb.get_mut() {
+                buses.reset();
+            }
         }
         *frame += BLOCK_FRAMES as u64;
         link.publish(*frame, voices.count(), voices.sounding_until(*frame));
@@ -239,8 +300,9 @@ impl<const VOICES: usize> Engine<VOICES> {
     const fn new() -> Self {
         Self {
             voices: Voices::new(),
-            sums: [const { [Sum::new(), Sum::new()] }; 2],
-            window: [0; _],
+            sums: [Sums::EMPTY; 2],
+            work: Work::EMPTY,
+            reverb: Slot::Empty,
             settings: Slot::Empty,
             master: Slot::Empty,
             link: Slot::Empty,

@@ -2,7 +2,7 @@
 
 use super::{Pitch, Play};
 use crate::Channels;
-use crate::signal::{BLOCK_FRAMES, Loops, PHASE_BITS, PHASE_ONE};
+use crate::signal::{BLOCK_FRAMES, Loops, PHASE_BITS, PHASE_ONE, fold};
 use crate::sound::{Samples, Sound};
 
 /// Holds source samples that must be converted or joined before they are resampled.
@@ -69,8 +69,10 @@ impl Reader {
     }
 
     pub fn set_pitch(&mut self, pitch: Pitch, rate_hz: u32) {
-        self.pitch = pitch;
-        self.retune(rate_hz);
+        if pitch != self.pitch {
+            self.pitch = pitch;
+            self.retune(rate_hz);
+        }
     }
 
     /// Rounds the step up, so that a second of sound lasts exactly a second of output.
@@ -206,8 +208,6 @@ fn pick<T: Copy>(stereo: &[T], side: Side, out: &mut [i16], widen: impl Fn(T) ->
     match side {
         Side::Left => map(frames, out, |[left, _]| widen(left)),
         Side::Right => map(frames, out, |[_, right]| widen(right)),
-        Side::Folded => map(frames, out, |[left, right]| {
-            ((i32::from(widen(left)) + i32::from(widen(right))) >> 1) as i16
-        }),
+        Side::Folded => map(frames, out, |[left, right]| fold(widen(left), widen(right))),
     }
 }

@@ -62,6 +62,14 @@ impl Source {
         is_untouched.then(|| self.reader.take_in_place(frames))?
     }
 
+    #[inline]
+    pub fn read_mono(&mut self, out: &mut [i16], window: &mut Window, loops: Loops) {
+        match self.take_in_place(out.len()) {
+            Some(samples) => out.copy_from_slice(samples),
+            None => self.read([(Side::Folded, out)], window, loops),
+        }
+    }
+
     /// Writes the next frames of each side, to slices of one length.
     pub fn read<const N: usize>(
         &mut self,

@@ -4,28 +4,20 @@ use core::ops::Range;
 
 use super::command::Change;
 use super::delay::{Delay, DelayTap};
+use super::desk::Outputs;
 use super::memory::Scratch;
-use super::reader::{Side, Window};
+use super::reader::Side;
 use super::source::Source;
 use super::{Gain, Pan, Play, VoiceId};
-use crate::signal::{Adder, BLOCK_FRAMES, Line, LineState, Loops, Ramp, Sum};
+use crate::Channels;
+use crate::signal::{BLOCK_FRAMES, Line, LineState, Ramp};
 
-/// Where voices put their sound.
-pub(super) struct Outputs<'a> {
-    sides: [Adder<'a>; 2],
-    window: &'a mut Window,
-    loops: Loops,
-}
-
-impl<'a> Outputs<'a> {
-    pub fn new(sums: &'a mut [Sum; 2], window: &'a mut Window, loops: Loops) -> Self {
-        let [left, right] = sums;
-        Self { sides: [Adder::new(left, loops), Adder::new(right, loops)], window, loops }
-    }
-
-    pub fn finish(&mut self) {
-        self.sides.iter_mut().for_each(Adder::finish);
-    }
+/// What lies between a voice's source and its levels.
+enum Route {
+    Plain,
+    Delayed(Delay),
+    /// The chain in the voice's memory, which has levels of its own and takes these channels.
+    Plugins(Channels),
 }
 
 pub(super) struct Voice {
@@ -37,7 +29,7 @@ pub(super) struct Voice {
     pan: Pan,
     /// Gain times pan for each side: Q11, in the top half.
     levels: [Ramp; 2],
-    delay: Option<Delay>,
+    route: Route,
     /// The frames of the present block that are mixed. A command in mid-block splits it.
     mixed: usize,
 }
@@ -45,20 +37,32 @@ pub(super) struct Voice {
 impl Voice {
     pub fn new(id: VoiceId, play: &Play, frame: u64, rate_hz: u32, scratch: Scratch) -> Self {
         let offset = frame as usize % BLOCK_FRAMES;
-        let delay = play.psd.map(|frames| {
-            let mut line = LineState::default();
-            Line::new(scratch.line, &mut line).write(0..offset, |before| before.fill(0));
-            Delay { line, tap: DelayTap::new(frames) }
-        });
+        let source = Source::new(play, rate_hz);
+        let route = match (scratch.chain.tenant(), play.psd) {
+            (Some(chain), _) => {
+                scratch.blocks.iter_mut().for_each(|block| block[..offset].fill(0));
+                Route::Plugins(if chain.folds_to_mono() {
+                    Channels::Mono
+                } else {
+                    play.sound.channels()
+                })
+            }
+            (None, Some(frames)) => {
+                let mut line = LineState::default();
+                Line::new(scratch.line, &mut line).write(0..offset, |before| before.fill(0));
+                Route::Delayed(Delay { line, tap: DelayTap::new(frames) })
+            }
+            (None, None) => Route::Plain,
+        };
         Self {
             id,
-            source: Source::new(play, rate_hz),
+            source,
             started: frame,
             priority: play.priority,
             gain: play.gain,
             pan: play.pan,
             levels: levels(play.gain, play.pan).map(Ramp::steady),
-            delay,
+            route,
             mixed: offset,
         }
     }
@@ -77,10 +81,10 @@ impl Voice {
             Change::Gain(gain) => self.gain = gain,
             Change::Pan(pan) => self.pan = pan,
             Change::Pitch(pitch) => self.source.reader.set_pitch(pitch, rate_hz),
-            Change::Psd(frames) => match &mut self.delay {
-                Some(delay) if is_unheard => delay.tap = DelayTap::new(frames),
-                Some(delay) => delay.tap.aim(frames),
-                None => {}
+            Change::Psd(frames) => match &mut self.route {
+                Route::Delayed(delay) if is_unheard => delay.tap = DelayTap::new(frames),
+                Route::Delayed(delay) => delay.tap.aim(frames),
+                _ => {}
             },
         }
         let targets = levels(self.gain, self.pan);
@@ -106,20 +110,57 @@ impl Voice {
         outputs: &mut Outputs<'a>,
     ) -> Option<usize> {
         let span = self.mixed..until;
-        let sides = match self.delay {
-            None => self.plain_sides(span.len(), scratch, outputs),
-            Some(_) => self.delayed_sides(span.clone(), scratch, outputs),
+        let reach = match self.route {
+            Route::Plugins(channels) => self.mix_plugins(span.clone(), channels, scratch, outputs),
+            _ => self.mix_levels(span.clone(), scratch, outputs),
         };
-        for ((adder, samples), level) in outputs.sides.iter_mut().zip(sides).zip(&mut self.levels) {
-            adder.add(span.start, samples, level);
-        }
         self.mixed = until % BLOCK_FRAMES;
         if until == BLOCK_FRAMES {
             self.source.reader.end_block();
         }
         let over_for = self.source.over_for()?;
-        let reach = self.delay.as_ref().map_or(0, |delay| delay.tap.reach());
         Some(until.saturating_sub(over_for.checked_sub(reach)?).max(span.start))
+    }
+
+    /// Returns how long the voice outlasts its source, as does the next.
+    #[inline]
+    fn mix_levels<'a>(
+        &mut self,
+        span: Range<usize>,
+        scratch: Scratch<'a>,
+        outputs: &mut Outputs<'a>,
+    ) -> usize {
+        let sides = match self.route {
+            Route::Delayed(_) => self.delayed_sides(span.clone(), scratch, outputs),
+            _ => self.plain_sides(span.len(), scratch, outputs),
+        };
+        for ((adder, samples), level) in outputs.sides.iter_mut().zip(sides).zip(&mut self.levels) {
+            adder.add(span.start, samples, level);
+        }
+        if let Route::Delayed(delay) = &self.route { delay.tap.reach() } else { 0 }
+    }
+
+    /// Plugins get whole blocks, so a span short of the block's end is only gathered.
+    fn mix_plugins(
+        &mut self,
+        span: Range<usize>,
+        channels: Channels,
+        scratch: Scratch,
+        outputs: &mut Outputs,
+    ) -> usize {
+        let [left, right] = scratch.blocks.each_mut().map(|block| &mut block[span.clone()]);
+        let (window, loops) = (&mut outputs.work.window, outputs.loops);
+        match channels {
+            Channels::Mono => self.source.read_mono(left, window, loops),
+            Channels::Stereo => {
+                self.source.read([(Side::Left, left), (Side::Right, right)], window, loops)
+            }
+        }
+        let Some(chain) = scratch.chain.tenant().filter(|_| span.end == BLOCK_FRAMES) else {
+            return usize::MAX;
+        };
+        chain.mix(scratch.blocks, channels, scratch.line, outputs);
+        self.source.over_for().map_or(0, |_| chain.tail_frames())
     }
 
     #[inline]
@@ -135,10 +176,10 @@ impl Voice {
         let [left, right] = scratch.blocks.each_mut().map(|block| &mut block[..frames]);
         if self.source.reader.is_stereo() {
             let sides = [(Side::Left, &mut *left), (Side::Right, &mut *right)];
-            self.source.read(sides, outputs.window, outputs.loops);
+            self.source.read(sides, &mut outputs.work.window, outputs.loops);
             [left, right]
         } else {
-            self.source.read([(Side::Folded, &mut *left)], outputs.window, outputs.loops);
+            self.source.read([(Side::Folded, &mut *left)], &mut outputs.work.window, outputs.loops);
             [left; 2]
         }
     }
@@ -150,11 +191,10 @@ impl Voice {
         scratch: Scratch<'a>,
         outputs: &mut Outputs,
     ) -> [&'a [i16]; 2] {
-        let Some(Delay { line, tap }) = &mut self.delay else { return [&[]; 2] };
+        let Route::Delayed(Delay { line, tap }) = &mut self.route else { return [&[]; 2] };
         let mut line = Line::new(scratch.line, line);
-        line.write(span.clone(), |out| match self.source.take_in_place(out.len()) {
-            Some(samples) => out.copy_from_slice(samples),
-            None => self.source.read([(Side::Folded, out)], outputs.window, outputs.loops),
+        line.write(span.clone(), |out| {
+            self.source.read_mono(out, &mut outputs.work.window, outputs.loops)
         });
         line.reach_back(tap.reach());
         match tap.steady() {

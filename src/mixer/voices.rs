@@ -1,26 +1,15 @@
 //! The fixed array of voices: who gets one, and who loses one.
 
+use super::chain::Chain;
 use super::command::Change;
+use super::desk::{Desk, Outputs};
 use super::link::Link;
 use super::memory::VoiceMemory;
-use super::reader::Window;
-use super::slot::Slot;
-use super::voice::{Outputs, Voice};
-use super::{Ending, Play, VoiceId};
-use crate::signal::{BLOCK_FRAMES, Loops, RAMP_FRAMES, Sum};
-
-/// What is at hand while one block is mixed.
-pub(super) struct Desk<'a, const PSDMAX: usize> {
-    pub memory: &'a mut [VoiceMemory<PSDMAX>],
-    pub sums: &'a mut [Sum; 2],
-    pub next_sums: &'a mut [Sum; 2],
-    pub window: &'a mut Window,
-    pub link: &'a mut Link,
-    pub loops: Loops,
-    pub rate_hz: u32,
-    /// The block's first frame.
-    pub frame: u64,
-}
+use super::voice::Voice;
+use super::{Ending, Gain, Play, VoiceId};
+use crate::signal::{BLOCK_FRAMES, RAMP_FRAMES};
+use crate::slot::Slot;
+use crate::spatial::Plugins;
 
 pub(super) struct Voices<const VOICES: usize> {
     slots: [Slot<Voice>; VOICES],
@@ -69,6 +58,11 @@ impl<const VOICES: usize> Voices<VOICES> {
         if self.census.playing == 0 { self.census.silent_from } else { now }
     }
 
+    /// Notes that something that holds no voice is heard until `frame`.
+    pub fn sound_until(&mut self, frame: u64) {
+        self.census.silent_from = self.census.silent_from.max(frame);
+    }
+
     /// Whether a change of level at `frame` could be heard as a click.
     pub fn is_audible(&self, frame: u64) -> bool {
         self.census.silent_from > frame || self.iter().any(|(_, voice)| voice.started < frame)
@@ -87,7 +81,7 @@ impl<const VOICES: usize> Voices<VOICES> {
 
     /// Mixes what is left of the block for every voice.
     pub fn mix<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>) {
-        let mut outputs = Outputs::new(desk.sums, desk.window, desk.loops);
+        let mut outputs = Outputs::new(desk.sums, desk.work, desk.machine, desk.loops);
         for (slot, memory) in self.slots[..self.span].iter_mut().zip(&mut *desk.memory) {
             if let Some(voice) = slot.get_mut()
                 && let Some(offset) = voice.mix(BLOCK_FRAMES, memory.scratch(), &mut outputs)
@@ -111,7 +105,7 @@ impl<const VOICES: usize> Voices<VOICES> {
     ) {
         let slot = &mut self.slots[index];
         let Some(voice) = slot.get_mut() else { return };
-        let outputs = Outputs::new(desk.sums, desk.window, desk.loops);
+        let outputs = Outputs::new(desk.sums, desk.work, desk.machine, desk.loops);
         if let Some(offset) = mix_alone(voice, offset, &mut desk.memory[index], outputs) {
             let ending = voice.source.ending();
             self.census.release(slot, desk.link, desk.frame + offset as u64, ending);
@@ -136,16 +130,33 @@ impl<const VOICES: usize> Voices<VOICES> {
     /// Mixes the voice's whole fade at once, into this block and the next, so its slot is free now.
     fn steal<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>, index: usize, offset: usize) {
         self.catch_up(desk, index, offset);
-        let (slot, memory) = (&mut self.slots[index], &mut desk.memory[index]);
+        let memory = &mut desk.memory[index];
         let frame = desk.frame + offset as u64;
-        if let Some(voice) = slot.get_mut().filter(|voice| voice.started < frame) {
+        if let Some(voice) = self.slots[index].get_mut().filter(|voice| voice.started < frame) {
             voice.fade_out();
-            for sums in [&mut *desk.sums, &mut *desk.next_sums] {
-                mix_alone(voice, BLOCK_FRAMES, memory, Outputs::new(sums, desk.window, desk.loops));
-            }
-            self.census.silent_from = self.census.silent_from.max(frame + RAMP_FRAMES as u64);
+            mix_alone(
+                voice,
+                BLOCK_FRAMES,
+                memory,
+                Outputs::new(desk.sums, desk.work, desk.machine, desk.loops),
+            );
+            // Plugins slide from block to block, so their fade is the whole of the next.
+            let faded_by = match memory.chain.tenant() {
+                Some(chain) => {
+                    chain.change(Change::Gain(Gain::ZERO));
+                    desk.frame + 2 * BLOCK_FRAMES as u64
+                }
+                None => frame + RAMP_FRAMES as u64,
+            };
+            mix_alone(
+                voice,
+                BLOCK_FRAMES,
+                memory,
+                Outputs::new(desk.next_sums, desk.work, desk.machine, desk.loops),
+            );
+            self.sound_until(faded_by);
         }
-        self.census.release(slot, desk.link, frame, Ending::Stolen);
+        self.census.release(&mut self.slots[index], desk.link, frame, Ending::Stolen);
     }
 
     pub fn start<const PSDMAX: usize>(
@@ -154,6 +165,7 @@ impl<const VOICES: usize> Voices<VOICES> {
         offset: usize,
         id: VoiceId,
         play: &Play,
+        plugins: Option<&Plugins>,
     ) {
         let frame = desk.frame + offset as u64;
         if self.is_full() {
@@ -169,7 +181,16 @@ impl<const VOICES: usize> Voices<VOICES> {
         }
         if let Some(index) = self.slots.iter().position(|slot| slot.get().is_none()) {
             let scratch = desk.memory[index].scratch();
-            self.slots[index] = Slot::Full(Voice::new(id, play, frame, desk.rate_hz, scratch));
+            scratch.chain.move_out();
+            if let Some(plugins) = plugins {
+                let build =
+                    |memory: &mut _| Chain::new(plugins, memory, desk.machine, scratch.line);
+                if scratch.chain.move_in(build).is_err() {
+                    return desk.link.report_end(id, frame, Ending::NoMemory);
+                }
+            }
+            self.slots[index] =
+                Slot::Full(Voice::new(id, play, frame, desk.machine.format.rate_hz, scratch));
             self.census.playing += 1;
             self.span = self.span.max(index + 1);
         }
@@ -191,7 +212,32 @@ impl<const VOICES: usize> Voices<VOICES> {
         };
         self.catch_up(desk, index, offset);
         if let Some(voice) = self.slots[index].get_mut() {
-            voice.change(change, desk.frame + offset as u64, desk.rate_hz);
+            voice.change(change, desk.frame + offset as u64, desk.machine.format.rate_hz);
+            if let Some(chain) = desk.memory[index].chain.tenant() {
+                chain.change(change);
+            }
+        }
+    }
+
+    /// Gives voices with plugins their parameters for this block.
+    pub fn place<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>) {
+        // They come in much the same order as the slots, so each search starts at the last find.
+        let mut last = 0;
+        while let Some(placing) = desk.link.next_placing(desk.frame) {
+            for index in (last..self.span).chain(0..last) {
+                if let Some(voice) =
+                    self.slots[index].get_mut().filter(|voice| voice.id == placing.voice)
+                    && let Some(chain) = desk.memory[index].chain.tenant()
+                {
+                    voice
+                        .source
+                        .reader
+                        .set_pitch(placing.params.pitch, desk.machine.format.rate_hz);
+                    chain.place(&placing.params);
+                    last = index;
+                    break;
+                }
+            }
         }
     }
 
@@ -217,7 +263,7 @@ impl<const VOICES: usize> Voices<VOICES> {
             self.census.release(slot, desk.link, frame, Ending::Stopped);
         }
         self.census.silent_from = self.census.silent_from.min(frame);
-        desk.next_sums.iter_mut().for_each(Sum::clear);
+        desk.next_sums.clear();
     }
 }
 

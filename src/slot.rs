@@ -3,7 +3,7 @@
 /// `None` may be any bit pattern, and one set bit would move a `static` mixer, a megabyte of it,
 /// from zeroed memory into the program's file.
 #[repr(u8)]
-pub(super) enum Slot<T> {
+pub(crate) enum Slot<T> {
     Empty = 0,
     Full(T),
 }

@@ -1,0 +1,151 @@
+//! Where a spatializer puts its sound, and the taps that read it out of a delay line.
+
+use crate::signal::{Adder, Block, History, Loops, PHASE_BITS, PHASE_ONE, Slide, Sum};
+
+/// One of the listener's ears.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ear {
+    /// The left channel.
+    Left,
+    /// The right channel.
+    Right,
+}
+
+impl Ear {
+    /// Left, then right.
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+}
+
+/// A place in a delay line and a level, each at the start and the end of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tap {
+    delays_q15: [u32; 2],
+    level: Slide,
+    jumps: bool,
+}
+
+impl Tap {
+    /// The delay, in Q15 frames, slides from the first to the second, which bends the pitch.
+    /// If that would be an octave or so, it cross-fades instead.
+    #[inline]
+    pub const fn sliding(delays_q15: [u32; 2], level: Slide) -> Self {
+        let jumps = delays_q15[0].abs_diff(delays_q15[1]) > History::STEEPEST << PHASE_BITS;
+        Self { delays_q15, level, jumps }
+    }
+
+    /// Cross-fades from the first delay to the second.
+    pub const fn jumping(delays_q15: [u32; 2], level: Slide) -> Self {
+        Self { delays_q15, level, jumps: delays_q15[0] != delays_q15[1] }
+    }
+
+    #[inline]
+    fn delays_within(&self, line: &History) -> [u32; 2] {
+        self.delays_q15.map(|delay| delay.min(line.reach() as u32 * PHASE_ONE))
+    }
+}
+
+/// Holds taps between being read and being added.
+pub(crate) type EarScratch = [Block; 4];
+
+/// The mix, as a spatializer sees it. All of it runs on the mixer's vector loops.
+pub struct Ears<'a> {
+    /// Both sides; none for an external send.
+    sums: &'a mut [&'a mut Sum],
+    is_mono: bool,
+    scratch: &'a mut EarScratch,
+    loops: Loops,
+}
+
+impl<'a> Ears<'a> {
+    pub(crate) fn new(
+        sums: &'a mut [&'a mut Sum],
+        is_mono: bool,
+        scratch: &'a mut EarScratch,
+        loops: Loops,
+    ) -> Self {
+        Self { sums, is_mono, scratch, loops }
+    }
+
+    /// The sums that `ear` stands for.
+    #[inline]
+    fn sides(&self, ear: Ear) -> core::ops::Range<usize> {
+        let sides = if self.is_mono { 0..2 } else { ear as usize..ear as usize + 1 };
+        sides.start..sides.end.min(self.sums.len())
+    }
+
+    /// Adds a block.
+    pub fn add(&mut self, ear: Ear, samples: &Block, level: Slide) {
+        for side in self.sides(ear) {
+            self.sums[side].add_sliding(samples, level, self.loops);
+        }
+    }
+
+    /// Adds a tap, interpolated between samples. A delay beyond the line's reach stops there.
+    pub fn add_tap(&mut self, ear: Ear, line: &History, tap: Tap) {
+        let [from, to] = tap.delays_within(line);
+        if tap.jumps {
+            let [out, back_in] = tap.level.cross_fade();
+            self.add_sliding(ear, line, [from; 2], out);
+            self.add_sliding(ear, line, [to; 2], back_in);
+        } else {
+            self.add_sliding(ear, line, [from, to], tap.level);
+        }
+    }
+
+    fn add_sliding(&mut self, ear: Ear, line: &History, delays_q15: [u32; 2], level: Slide) {
+        if level.is_silent() {
+            return;
+        }
+        let [from, to] = delays_q15;
+        if from == to && from.is_multiple_of(PHASE_ONE) {
+            return self.add(ear, line.block((from >> PHASE_BITS) as usize), level);
+        }
+        line.slide(delays_q15, self.loops, &mut self.scratch[0]);
+        for side in self.sides(ear) {
+            self.sums[side].add_sliding(&self.scratch[0], level, self.loops);
+        }
+    }
+
+    /// Adds taps at about one multiply a frame each, which suits reflections: delays are rounded to
+    /// whole frames, and a steady level to Q11.
+    pub fn add_echoes(&mut self, ear: Ear, line: &History, taps: &[Tap]) {
+        for side in self.sides(ear) {
+            for taps in taps.chunks(self.scratch.len()) {
+                let mut adder = Adder::new(self.sums[side], self.loops);
+                for (tap, scratch) in taps.iter().zip(&mut *self.scratch) {
+                    add_echo(&mut adder, line, tap, scratch, self.loops);
+                }
+                adder.finish();
+            }
+        }
+    }
+}
+
+#[inline]
+fn add_echo<'a>(
+    adder: &mut Adder<'a>,
+    line: &History<'a>,
+    tap: &Tap,
+    scratch: &'a mut Block,
+    loops: Loops,
+) {
+    let nearest = |delay_q15: u32| ((delay_q15 + PHASE_ONE / 2) >> PHASE_BITS) as usize;
+    let [from, to] = tap.delays_within(line).map(nearest);
+    if tap.jumps {
+        let [out, back_in] = tap.level.cross_fade();
+        adder.sum().add_sliding(line.block(from), out, loops);
+        return adder.sum().add_sliding(line.block(to), back_in, loops);
+    }
+    let samples = if from == to {
+        line.block(to)
+    } else {
+        line.glide([from, to], loops, scratch);
+        scratch
+    };
+    let [before, after] = [tap.level.from.q11(), tap.level.to.q11()];
+    if before == after {
+        adder.add_block(samples, after);
+    } else {
+        adder.sum().add_sliding(samples, tap.level, loops);
+    }
+}

@@ -1,0 +1,117 @@
+//! The four interfaces, and what their instances are given to work with.
+
+mod ears;
+mod factory;
+mod memory;
+mod registry;
+mod signal;
+
+pub(crate) use ears::EarScratch;
+pub use ears::{Ear, Ears, Tap};
+pub use factory::{
+    Factory, Machine, OcclusionFactory, OverrideFactory, ReverbFactory, SpatializerFactory,
+};
+pub(crate) use memory::Home;
+pub use memory::{Memory, OutOfMemory, PluginMemory};
+pub use registry::{PluginError, Plugins, Registry};
+pub use signal::Signal;
+
+use super::{Emitter, Params, SPEED_OF_SOUND, World};
+use crate::signal::{History, Slide};
+
+/// Decides a voice's parameters. It runs in the main loop, ahead of the mixer, so it may be slow.
+pub trait SourceDataOverride: Send {
+    /// Rewrites any of `params`, which start as the voice's own settings with no geometry.
+    fn apply(&mut self, situation: &Situation, params: &mut Params) -> Outlook;
+}
+
+/// A per-voice effect that comes before occlusion, and ends with its voice.
+///
+/// Like the two stages after it, it runs in the interrupt and must not block, allocate or panic.
+pub trait Reverb: Send {
+    /// Changes one block.
+    fn process(&mut self, context: &Context, signal: &mut Signal);
+}
+
+/// What a wall does to the direct sound. Reflections and sends do not pass through it.
+pub trait Occlusion: Send {
+    /// Changes one block.
+    fn process(&mut self, context: &Context, signal: &mut Signal);
+}
+
+/// Turns a voice into what each ear hears.
+pub trait Spatializer: Send {
+    /// Adds one block to `ears`. `lines` is there if the factory [asked](Factory::with_lines).
+    fn process(
+        &mut self,
+        context: &Context,
+        signal: &mut Signal,
+        lines: Option<&Lines>,
+        ears: &mut Ears,
+    );
+
+    /// How long the voice must live after its sound has run out.
+    fn tail_frames(&self) -> usize {
+        0
+    }
+}
+
+/// What an override has to go on.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Situation<'a> {
+    /// The room, the walls and the listener, at `frame`.
+    pub world: &'a World,
+    /// The voice's source.
+    pub emitter: &'a Emitter,
+    /// When the sound is heard: a multiple of the block length.
+    pub frame: u64,
+    /// What the mixer runs on.
+    pub machine: &'a Machine,
+}
+
+/// When an override wants to run again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outlook {
+    /// When the world, the emitter or the voice's settings are next changed.
+    Steady,
+    /// For the next block.
+    Changing,
+}
+
+/// What a stage knows of the block in hand.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Context<'a> {
+    /// The voice's parameters at the block's start.
+    pub before: &'a Params,
+    /// Those at its end.
+    pub after: &'a Params,
+    /// What the mixer runs on.
+    pub machine: &'a Machine,
+}
+
+impl Context<'_> {
+    /// The time that sound takes over a distance in Q16 metres, in Q15 frames. It saturates.
+    #[inline]
+    pub fn delay_q15(&self, distance_q16: u32) -> u32 {
+        let frames_per_metre_q12 = (self.machine.format.rate_hz << 12) / SPEED_OF_SOUND;
+        let delay_q15 = (u64::from(distance_q16) * u64::from(frames_per_metre_q12)) >> 13;
+        delay_q15.min(u32::MAX.into()) as u32
+    }
+}
+
+/// The voice's past, folded to mono, up to the end of the block in hand.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Lines<'a> {
+    /// As occlusion left it.
+    pub direct: History<'a>,
+    /// The level that [`direct`](Self::direct) is to be heard at.
+    pub direct_level: Slide,
+    /// As it was before occlusion, for the paths that go round the wall.
+    pub open: History<'a>,
+    /// The level that [`open`](Self::open) would be heard at by the direct path.
+    pub open_level: Slide,
+}

@@ -1,0 +1,14 @@
+//! The plugins that ship.
+
+mod head;
+mod low_pass;
+mod pan;
+mod psd;
+mod room;
+mod taps;
+
+pub use low_pass::LOW_PASS;
+pub use pan::PAN;
+pub use psd::PSD;
+pub use room::ROOM;
+pub use taps::TAPS;

@@ -1,0 +1,16 @@
+//! The room tracer as a plugin.
+
+use crate::spatial::{Outlook, OverrideFactory, Params, RoomTracer, Situation, SourceDataOverride};
+
+/// `room`: works out paths, occlusion and sends with a [`RoomTracer`].
+pub static ROOM: OverrideFactory = OverrideFactory::new("room", "Room tracer", |memory, _| {
+    Ok(memory.place(RoomTracer::default())?)
+});
+
+impl SourceDataOverride for RoomTracer {
+    fn apply(&mut self, situation: &Situation, params: &mut Params) -> Outlook {
+        let Situation { world, emitter, frame, machine } = *situation;
+        let is_changing = self.trace(world, emitter, frame, machine.format.rate_hz, params);
+        if is_changing { Outlook::Changing } else { Outlook::Steady }
+    }
+}
