@@ -17,12 +17,19 @@ SECTIONS {
     __loader_end = ALIGN(512);
 
     /* The stack grows down from the kernel, over the loader. */
-    . = 0x30000;
+    . = 0x14000;
     __kernel_start = .;
     .text   : { *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }
     .data   : { *(.data .data.* .got .got.*) }
     __kernel_end = ALIGN(512);
+
+    /* Zeroed statics that would leave a 4 MB machine no room for a full disk. */
+    .low (NOLOAD) : {
+        *(.bss.low)
+        . = ALIGN(16);
+        __low_end = .;
+    }
 
     . = 0x100000;
     .bss (NOLOAD) : {
@@ -43,7 +50,7 @@ __loader_words = (ABSOLUTE(__loader_end) - ABSOLUTE(__loader_start)) / 2;
 __system_file_start = ABSOLUTE(__kernel_start) - 2 * __loader_words;
 __kernel_segment = ABSOLUTE(__kernel_start) / 16;
 __kernel_end_segment = ABSOLUTE(__kernel_end) / 16;
-__kernel_limit = 0x7F000;
+__kernel_limit = 0x98000;
 
 ASSERT(__loader_end <= 0x8800, "the loader runs into its track buffer")
-ASSERT(__kernel_end + 0x1000 <= __kernel_limit, "the kernel does not fit in 512 KB of low memory")
+ASSERT(__low_end + 0x1000 <= __kernel_limit, "the kernel does not fit in 640 KB of low memory")

@@ -2,16 +2,19 @@
 
 use sb16::Format;
 use sb16::driver::{Card, DmaBuffer, DriverError, Stream, X86Ports};
-use sb16::mixer::{Controller, MixerError};
-use sb16::scene::{Mixer, Queues};
+use sb16::mixer::MixerError;
+use sb16::scene::{Memory, Mixer, Player, Queues};
 
 use crate::pc::cpu::Cpu;
 use crate::pc::{Lock, interrupts, isa, pic, pit};
 
-/// 46 ms at 44.1 kHz. Both halves together are what a scene's player can stay ahead of.
-const HALF_FRAMES: usize = isa::RING_BYTES / 2 / Format::CD.frame_bytes();
+/// 46 ms at 44.1 kHz. It is as much as a scene's player can stay ahead of.
+pub const HALF_FRAMES: usize = isa::RING_BYTES / 2 / Format::CD.frame_bytes();
 
 static MIXER: Lock<Mixer> = Lock::new(Mixer::new());
+static MEMORY: Lock<Memory> = Lock::new(Memory::new());
+#[expect(unsafe_code, reason = "the linker script zeroes this section too")]
+#[unsafe(link_section = ".bss.low")]
 static QUEUES: Lock<Queues> = Lock::new(Queues::new());
 static OUTPUT: Lock<Option<Output>> = Lock::new(None);
 
@@ -29,63 +32,64 @@ pub struct Progress {
 
 /// The main loop's hold on the card and the mixer. There can be only one.
 pub struct Audio {
-    pub control: Controller,
+    pub player: Player,
     pub irq: u8,
 }
 
 impl Audio {
     pub fn new(card: Card<X86Ports, pit::Delay>, ring: DmaBuffer, cpu: Cpu) -> Self {
         let irq = card.resources().irq;
-        let queues = QUEUES.try_keep().expect("there is one Audio");
-        let control = MIXER.try_with(|mixer| {
+        let (queues, memory) =
+            QUEUES.try_keep().zip(MEMORY.try_keep()).expect("there is one Audio");
+        let player = MIXER.try_with(|mixer| {
             mixer.set_loops(cpu.loops());
-            mixer.connect(queues)
+            Player::new(mixer, queues, memory)
         });
         OUTPUT.try_with(|output| *output = Some(Output { stream: Stream::new(card, ring), cpu }));
         interrupts::attach(irq, on_interrupt);
-        Self { control: control.expect("the mixer is idle"), irq }
+        Self { player: player.expect("the mixer is idle"), irq }
     }
 
     /// The format nearest to `wanted` that the card plays.
     pub fn grant(&mut self, wanted: Format) -> Format {
-        self.with_output(|output, _| output.stream.card().grant(wanted))
+        with_output(self.irq, |output, _| output.stream.card().grant(wanted))
     }
 
-    /// Takes the mixer back to frame 0, ready for the first commands.
-    pub fn rewind(&mut self, format: Format) -> Result<(), MixerError> {
-        self.with_output(|_, mixer| {
-            mixer.reset();
-            mixer.set_format(format)
-        })
+    /// Takes the mixer back to the scene's frame 0, and queues the first commands.
+    pub fn rewind(&mut self) -> Result<(), MixerError> {
+        with_output(self.irq, |_, mixer| self.player.start(mixer))
     }
 
     /// Mixes both halves and starts the card, so that the mixer's frame 0 is the first to sound.
     pub fn start(&mut self) -> Result<(), DriverError> {
-        self.with_output(|Output { stream, cpu }, mixer| {
+        with_output(self.irq, |Output { stream, cpu }, mixer| {
             let format = mixer.format();
-            let fill = |half: &mut [u8]| cpu.preserving_vectors(|| mixer.fill(half));
+            let fill = |half: &mut [u8]| {
+                cpu.preserving_vectors(|| mixer.fill(half));
+                self.player.pump();
+            };
             stream.start(format, HALF_FRAMES, fill).map(drop)
         })
     }
 
     pub fn stop(&mut self) -> Result<(), DriverError> {
-        self.with_output(|output, _| output.stream.stop())
+        with_output(self.irq, |output, _| output.stream.stop())
     }
 
     /// Call this often: after an underrun, it is what lets the card interrupt again.
     pub fn poll(&mut self) -> Progress {
-        self.with_output(|Output { stream, .. }, _| Progress {
+        with_output(self.irq, |Output { stream, .. }, _| Progress {
             halves: stream.halves(),
             underruns: stream.underruns(),
         })
     }
+}
 
-    fn with_output<R>(&mut self, work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> R {
-        pic::mask(self.irq);
-        let result = try_with_output(work);
-        pic::unmask(self.irq);
-        result.expect("the handler never gives way to the main loop")
-    }
+fn with_output<R>(irq: u8, work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> R {
+    pic::mask(irq);
+    let result = try_with_output(work);
+    pic::unmask(irq);
+    result.expect("the handler never gives way to the main loop")
 }
 
 fn try_with_output<R>(work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> Option<R> {

@@ -13,8 +13,10 @@ mod performance;
 use core::convert::Infallible;
 use core::fmt::Display;
 
+use sb16::config::{self, Config};
 use sb16::driver::{Card, DriverError};
-use sb16::scene::{Player, Scene};
+use sb16::scene::Scene;
+use sb16::spatial::Registry;
 use sb16_boot::arena::Arena;
 use sb16_boot::fat::{self, Volume};
 use sb16_boot::sounds;
@@ -40,12 +42,14 @@ fn main(memory: pc::Memory) -> ! {
 }
 
 fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible, Failure> {
-    let mut audio = find_card(cpu, console)?;
-
     console.show("Loading", "Reading the disk", &[]);
     let (volume, spare) =
         Volume::mount(memory.disk).map_err(|error| Failure::new("Bad disk", &error))?;
     let mut arena = Arena::new([memory.low, spare]);
+
+    let config = read_config(&volume)?;
+    let mut audio = find_card(cpu, console)?;
+    audio.player.set_plugins(&Registry::BUILT_IN, config.plugins);
 
     let (name, text) = find_scene(&volume)?;
     let cannot_play = |cause: &dyn Display| {
@@ -54,19 +58,28 @@ fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible
     let scene = Scene::parse(text.map_err(|error| cannot_play(&error))?)
         .map_err(|error| cannot_play(&error))?;
     let format = audio.grant(scene.format());
-    let mut loaded =
-        Player::new(scene.with_format(format), |path| sounds::load(&volume, &mut arena, path));
-    // By reference, because each move of a player would take another 50 KB of stack.
-    let player = loaded.as_mut().map_err(|error| cannot_play(error))?;
+    let load = |path| sounds::load(&volume, &mut arena, path);
+    audio.player.load(scene.with_format(format), load).map_err(|error| cannot_play(&error))?;
     console.free_bytes = Some(arena.free_bytes());
 
     loop {
-        performance::give(name, player, format, &mut audio, console)?;
+        performance::give(name, format, &mut audio, console)?;
         // Keys pressed while the scene played out do not count.
         while keyboard::take_key().is_some() {}
         while keyboard::take_key().is_none() {
             interrupts::wait();
         }
+    }
+}
+
+fn read_config(volume: &Volume) -> Result<Config, Failure> {
+    let bad = |cause: &dyn Display| {
+        Failure::new("Bad settings", &format_args!("{}: {cause}", config::FILE_NAME))
+    };
+    match volume.read(config::FILE_NAME) {
+        Ok(text) => Config::parse(text, &Registry::BUILT_IN).map_err(|error| bad(&error)),
+        Err(fat::Error::NotFound) => Ok(Config::default()),
+        Err(error) => Err(bad(&error)),
     }
 }
 

@@ -4,7 +4,6 @@ use core::fmt::Display;
 
 use sb16::Format;
 use sb16::mixer::{Command, Gain};
-use sb16::scene::Player;
 use sb16_boot::ui::Playback;
 
 use crate::audio::Audio;
@@ -23,14 +22,11 @@ const VOICES: usize = 32;
 /// Plays the scene called `name` to its end, or until Esc is pressed.
 pub fn give(
     name: &str,
-    player: &mut Player,
     format: Format,
     audio: &mut Audio,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    player.rewind();
-    audio.rewind(format).map_err(|error| card_failure(&error))?;
-    player.pump(&mut audio.control);
+    audio.rewind().map_err(|error| card_failure(&error))?;
     // Before the card starts, so that a slow log cannot make commands late.
     let (rate, bits, channels) = (format.rate_hz, format.bits.count(), format.channels.count());
     defmt::info!("scene started: {=str} rate={} bits={} channels={}", name, rate, bits, channels);
@@ -46,7 +42,7 @@ pub fn give(
         last_half_tick: now,
         redraw_tick: None,
     };
-    let played = performance.play(player);
+    let played = performance.play();
     let stopped = audio.stop();
     let ending = played?;
     stopped.map_err(|error| card_failure(&error))?;
@@ -54,7 +50,7 @@ pub fn give(
     let (Ending::Finished { frames } | Ending::Escaped { frames }) = ending;
     let playback = Playback { frames, voices: 0, ..figures(format, audio) };
     console.playback = Some(playback);
-    console.show(name, player.caption(), &[("Any key", "Play again")]);
+    console.show(name, audio.player.caption(), &[("Any key", "Play again")]);
     match ending {
         Ending::Finished { .. } => defmt::info!(
             "scene ended: frames={} underruns={} late={}",
@@ -85,18 +81,18 @@ struct Performance<'a> {
 }
 
 impl Performance<'_> {
-    fn play(&mut self, player: &mut Player) -> Result<Ending, Failure> {
+    fn play(&mut self) -> Result<Ending, Failure> {
         let ending = loop {
-            if let Some(frames) = player.pump(&mut self.audio.control) {
+            if let Some(frames) = self.audio.player.pump() {
                 break Ending::Finished { frames };
             }
             if keyboard::take_key() == Some(KeyCode::Escape) {
                 // A fade spares the listener a click; the card stops with or without it.
-                let _ = self.audio.control.send(Command::Master(Gain::ZERO));
-                break Ending::Escaped { frames: self.audio.control.now() };
+                let _ = self.audio.player.control().send(Command::Master(Gain::ZERO));
+                break Ending::Escaped { frames: self.audio.player.control().now() };
             }
             self.watch_card()?;
-            self.redraw(player.caption());
+            self.redraw(self.audio.player.caption());
             interrupts::wait();
         };
 
@@ -135,10 +131,10 @@ impl Performance<'_> {
 }
 
 fn figures(format: Format, audio: &mut Audio) -> Playback {
-    let status = audio.control.status();
+    let status = audio.player.control().status();
     Playback {
         format,
-        frames: audio.control.now(),
+        frames: audio.player.control().now(),
         voices: status.voices,
         voice_limit: VOICES,
         underruns: audio.poll().underruns,

@@ -302,5 +302,5 @@ kernel_checksum: .word 0  // set by the build
 .Lpercent:  .asciz "00%"
 .Lold_cpu:  .asciz "\r\nsb16 needs a 386 or later processor."
 .Llittle_memory:     .asciz "\r\nNot enough memory: sb16 needs 4 MB."
-.Llittle_low_memory: .asciz "\r\nNot enough memory: sb16 needs 512 KB below 1 MB."
+.Llittle_low_memory: .asciz "\r\nNot enough memory: sb16 needs 640 KB below 1 MB."
 .popsection

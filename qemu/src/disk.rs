@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use fatfs::{FileSystem, FsOptions};
 
 use crate::floppy::{self, File};
-use crate::piece::Piece;
+use crate::piece::{self, Piece};
 use crate::{demo, input};
 
 /// The scene that plays at boot.
@@ -37,9 +37,12 @@ impl Contents {
         }
         let given = contents.files.len();
         for (_, path) in named.into_iter().filter(|(name, _)| is_scene(name.as_ref())) {
-            for sound in Piece::load(path, &contents.files[..given])?.into_sounds() {
-                contents.add(&sound.name, sound.bytes)?;
+            for file in Piece::load(path, &contents.files[..given])?.into_files() {
+                contents.add(&file.name, file.bytes)?;
             }
+        }
+        if let Some(settings) = input::find(&contents.files, sb16::config::FILE_NAME) {
+            piece::parse_config(&settings.bytes)?;
         }
         Ok(contents)
     }

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use sb16::Format;
-use sb16::scene::{Mixer, Player, Queues, Scene};
-use sb16::signal::Loops;
+use sb16::config::{self, Config};
+use sb16::scene::{Memory, Mixer, Player, Scene};
 use sb16::sound::{Sound, Wav};
+use sb16::spatial::Registry;
 
 use crate::audio::Audio;
 use crate::floppy::File;
@@ -24,13 +25,14 @@ const FILL_FRAMES: usize = 1024;
 pub struct Piece {
     name: String,
     format: Format,
-    player: Box<Player<'static>>,
-    sounds: Vec<File>,
+    mixer: &'static mut Mixer,
+    player: Player,
+    files: Vec<File>,
     cut_off_sounds: Vec<&'static str>,
 }
 
 impl Piece {
-    /// Reads the scene at `path`. Its sounds are those among `given`, or else beside it.
+    /// Reads the scene at `path`. Its sounds, and any `SB16.CFG`, are among `given` or beside it.
     pub fn load(path: &Path, given: &[File]) -> Result<Self> {
         let read = |name: &str| match input::find(given, name) {
             Some(file) => Ok(file.bytes.clone()),
@@ -43,26 +45,34 @@ impl Piece {
         Ok(piece)
     }
 
-    /// Checks the scene `text`, and gets each of its sounds from `read`. Errors start with `name`.
+    /// Checks the scene `text`, and gets its sounds and settings from `read`. Errors start with `name`.
     pub fn new(
         name: &str,
         text: Vec<u8>,
         mut read: impl FnMut(&str) -> Result<Vec<u8>>,
     ) -> Result<Self> {
         let scene = Scene::parse(text.leak()).map_err(|error| anyhow!("{name}: {error}"))?;
-        let (mut sounds, mut cut_off_sounds) = (Vec::new(), Vec::new());
+        let mixer = Mixer::new_in(Box::leak(Box::new_uninit()));
+        let memory = Box::leak(Box::new(Memory::new()));
+        let mut player = Player::new(mixer, Box::leak(Box::default()), memory);
+
+        let (mut files, mut cut_off_sounds) = (Vec::new(), Vec::new());
+        if let Ok(bytes) = read(config::FILE_NAME) {
+            player.set_plugins(&Registry::BUILT_IN, parse_config(&bytes)?.plugins);
+            files.push(File { name: config::FILE_NAME.into(), bytes });
+        }
         let load = |sound: &'static str| -> Result<Sound<'static>> {
             let bytes = read(sound)?;
             let wav = Wav::parse(bytes.clone().leak())?;
-            sounds.push(File { name: sound.into(), bytes });
+            files.push(File { name: sound.into(), bytes });
             cut_off_sounds.extend(wav.is_cut_off().then_some(sound));
             match wav.in_place() {
                 Some(sound) => Ok(sound),
                 None => Ok(wav.decode(vec![0; wav.decoded_samples()].leak())?),
             }
         };
-        let player = Box::new(Player::new(scene, load).map_err(|e| anyhow!("{name}: {e}"))?);
-        Ok(Self { name: name.into(), format: scene.format(), player, sounds, cut_off_sounds })
+        player.load(scene, load).map_err(|error| anyhow!("{name}: {error}"))?;
+        Ok(Self { name: name.into(), format: scene.format(), mixer, player, files, cut_off_sounds })
     }
 
     /// The output that the scene asks for.
@@ -70,9 +80,9 @@ impl Piece {
         self.format
     }
 
-    /// The files of the sounds that the scene names.
-    pub fn into_sounds(self) -> Vec<File> {
-        self.sounds
+    /// The files of the sounds that the scene names, and of its settings.
+    pub fn into_files(self) -> Vec<File> {
+        self.files
     }
 
     /// Refuses a scene that is known to be too long to record.
@@ -88,21 +98,18 @@ impl Piece {
     /// Mixes the whole scene.
     pub fn render(mut self) -> Result<Audio> {
         self.require_end()?;
-        let mixer = Mixer::new_in(Box::leak(Box::new_uninit()));
-        let mut control = mixer.connect(Box::leak(Box::new(Queues::new())));
-        mixer.set_loops(Loops::detect());
-        mixer.set_format(self.format)?;
+        self.player.start(self.mixer)?;
 
         let frame_bytes = self.format.frame_bytes();
         let mut block = vec![0; FILL_FRAMES * frame_bytes];
         let mut pcm = Vec::new();
         let frames = loop {
-            if let Some(frames) = self.player.pump(&mut control) {
+            if let Some(frames) = self.player.pump() {
                 break frames;
             }
             interrupt::check()?;
-            self.check_length(control.now())?;
-            mixer.fill(&mut block);
+            self.check_length((pcm.len() / frame_bytes) as u64)?;
+            self.mixer.fill(&mut block);
             pcm.extend_from_slice(&block);
         };
         pcm.truncate(usize::try_from(frames)? * frame_bytes);
@@ -114,4 +121,9 @@ impl Piece {
         ensure!(frames <= most, "{} is longer than the limit of {MAX_SECONDS} seconds", self.name);
         Ok(())
     }
+}
+
+/// Reads the text of an `SB16.CFG`.
+pub fn parse_config(text: &[u8]) -> Result<Config> {
+    Config::parse(text, &Registry::BUILT_IN).map_err(|e| anyhow!("{}: {e}", config::FILE_NAME))
 }

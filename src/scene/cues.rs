@@ -1,22 +1,23 @@
 //! A scene's events in the order of time, checked against each other and against the sounds.
 
-use heapless::Vec;
-
-use super::error::Cause;
-use super::statement::{Action, PlayLine, Statement, Tuning, VoiceAction};
-use super::{PSDMAX, Scene, SceneError};
-use crate::mixer::{MixerError, Play};
+use super::action::{Action, PAN_WITH_POSITION, PlayLine, Tuning, VoiceAction};
+use super::names::Names;
+use super::statement::Statement;
+use super::{Fault, PSDMAX, Scene};
+use crate::LineError;
+use crate::mixer::MixerError;
 use crate::sound::Sound;
-use crate::text;
+use crate::text::{self, Cause};
 
 const MAX_EVENTS: usize = 4096;
 const MAX_SOUNDS: usize = 128;
 pub(super) const MAX_NAMES: usize = 512;
 
-/// A kernel pumps the player once for each buffer, and fills two before it starts. A scene that
-/// would overflow [`super::Queues`] in that time would be late there and not on the host.
+/// A kernel pumps the player once for each buffer, and this is two of them. A scene that
+/// would overflow the queue or the director in that time would be late there and not on the host.
 const BUSY_FRAMES: u32 = 4096;
 const MAX_BUSY_COMMANDS: usize = 440;
+pub(super) const MAX_BUSY_SEATS: usize = 64;
 
 /// An event. Its line is parsed again when it is due, which keeps this small.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,37 +26,11 @@ pub(super) struct Cue {
     pub offset: u32,
 }
 
-/// Values by name, in any letter case.
-pub(super) struct Names<'t, T, const N: usize>(Vec<(&'t str, T), N>);
-
-impl<'t, T, const N: usize> Names<'t, T, N> {
-    pub const fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    pub fn get(&mut self, name: &str) -> Option<&mut T> {
-        let entry = self.0.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        entry.map(|(_, value)| value)
-    }
-
-    /// Gives back what the name stood for until now. `what` names the entries if there is no room.
-    pub fn set(
-        &mut self,
-        name: &'t str,
-        value: T,
-        what: &'static str,
-    ) -> Result<Option<T>, Cause<'t>> {
-        if let Some(known) = self.get(name) {
-            return Ok(Some(core::mem::replace(known, value)));
-        }
-        self.0.push((name, value)).map(|()| None).map_err(|_| Cause::TooMany { what, most: N })
-    }
-}
-
 /// What the lines so far have done to a voice.
 #[derive(Clone, Copy)]
 struct Fate {
     has_psd: bool,
+    has_position: bool,
     looped: bool,
     paused: bool,
     stopped: bool,
@@ -67,92 +42,135 @@ impl Fate {
     }
 }
 
-pub(super) struct Cues<'t> {
-    pub list: Vec<Cue, MAX_EVENTS>,
-    sounds: Names<'t, Sound<'static>, MAX_SOUNDS>,
-    /// The frame of the first `end`. Later cues are dropped.
-    pub end: Option<u32>,
+/// What only the player can say of a `play` line: whether its plugins can be had.
+type CheckPlugins<'a> = &'a dyn Fn(&PlayLine<'static>) -> Result<(), Cause<'static>>;
+
+pub(super) struct Cues {
+    /// Sorted. If the scene has an `end`, that is the last.
+    pub list: heapless::Vec<Cue, MAX_EVENTS>,
+    pub sounds: Names<Sound<'static>, MAX_SOUNDS>,
+    pub has_end: bool,
     pub is_endless: bool,
 }
 
-impl<'t> Cues<'t> {
+impl Cues {
     pub const fn new() -> Self {
-        Self { list: Vec::new(), sounds: Names::new(), end: None, is_endless: false }
+        Self { list: heapless::Vec::new(), sounds: Names::new(), has_end: false, is_endless: false }
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.sounds.clear();
+        (self.has_end, self.is_endless) = (false, false);
     }
 
     pub fn gather<E>(
         &mut self,
-        scene: &Scene<'t>,
-        load: &mut dyn FnMut(&'t str) -> Result<Sound<'static>, E>,
-    ) -> Result<(), SceneError<'t, E>> {
+        scene: &Scene<'static>,
+        load: &mut dyn FnMut(&'static str) -> Result<Sound<'static>, E>,
+        check_plugins: CheckPlugins,
+    ) -> Result<(), LineError<'static, E>> {
+        let mut end = None;
         for (offset, line) in text::lines(scene.text) {
             let Ok(Statement::Event(seconds, action)) = Statement::parse(line) else { continue };
-            let fail = |cause| SceneError::new(scene.text, offset, cause);
-            let frame = u32::try_from(seconds.times(scene.format().rate_hz)).unwrap_or(u32::MAX);
+            let fail = |cause| LineError::new(scene.text, offset, cause);
+            let cue = Cue { frame: scene.frames(seconds), offset: offset as u32 };
             self.list
-                .push(Cue { frame, offset: offset as u32 })
+                .push(cue)
                 .map_err(|_| fail(Cause::TooMany { what: "events", most: MAX_EVENTS }))?;
             match action {
                 Action::Play(PlayLine { file, .. }) if self.sounds.get(file).is_none() => {
-                    let missing = |error| SceneError::sound(scene.text, offset, file, error);
+                    let missing = |error| LineError::sound(scene.text, offset, file, error);
                     self.sounds.set(file, load(file).map_err(missing)?, "sounds").map_err(fail)?;
                 }
-                Action::End => self.end = Some(self.end.map_or(frame, |end| end.min(frame))),
+                Action::End => end = Some(end.map_or(cue, |end: Cue| end.min(cue))),
                 _ => {}
             }
         }
         self.list.sort_unstable();
-        self.check(scene)
-            .map_err(|(cue, cause)| SceneError::new(scene.text, cue.offset as usize, cause))?;
-        let end = self.end;
-        self.list.retain(|cue| end.is_none_or(|end| cue.frame < end));
+        let checked = self.check(scene, check_plugins);
+        checked.map_err(|(offset, cause)| LineError::new(scene.text, offset, cause))?;
+        if let Some(end) = end {
+            self.list.retain(|&cue| cue.frame < end.frame || cue == end);
+            (self.has_end, self.is_endless) = (true, false);
+        }
         Ok(())
     }
 
-    fn check(&mut self, scene: &Scene<'t>) -> Result<(), (Cue, Cause<'t>)> {
+    fn check(
+        &mut self,
+        scene: &Scene<'static>,
+        check_plugins: CheckPlugins,
+    ) -> Result<(), Fault<'static>> {
         let mut fates = Names::<Fate, MAX_NAMES>::new();
-        let commands = |cue: Cue| scene.action_at(cue.offset as usize).map_or(0, commands_in);
-        let (mut oldest, mut busy) = (0, 0);
+        let action_of = |cue: Cue| scene.action_at(cue.offset as usize).unwrap_or(Action::End);
+        let (mut oldest, mut commands, mut seats) = (0, 0, 0);
         for index in 0..self.list.len() {
             let cue = self.list[index];
-            if let Some(action) = scene.action_at(cue.offset as usize) {
-                self.follow(action, &mut fates).map_err(|cause| (cue, cause))?;
-                busy += commands_in(action);
-            }
+            let (action, fail) = (action_of(cue), |cause| (cue.offset as usize, cause));
+            self.follow(action, &mut fates, check_plugins).map_err(fail)?;
+
+            let (more_commands, more_seats) = demands(action);
+            (commands, seats) = (commands + more_commands, seats + more_seats);
             while cue.frame - self.list[oldest].frame >= BUSY_FRAMES {
-                busy -= commands(self.list[oldest]);
-                oldest += 1;
+                let (fewer_commands, fewer_seats) = demands(action_of(self.list[oldest]));
+                (commands, seats, oldest) =
+                    (commands - fewer_commands, seats - fewer_seats, oldest + 1);
             }
-            if busy > MAX_BUSY_COMMANDS {
-                let what = "starts and changes within 4096 frames";
-                return Err((cue, Cause::TooMany { what, most: MAX_BUSY_COMMANDS }));
+            for (count, most, what) in [
+                (commands, MAX_BUSY_COMMANDS, "starts and changes within 4096 frames"),
+                (
+                    seats,
+                    MAX_BUSY_SEATS,
+                    "starts with a position, sends or plugins within 4096 frames",
+                ),
+            ] {
+                if count > most {
+                    return Err(fail(Cause::TooMany { what, most }));
+                }
             }
         }
-        self.is_endless |= fates.0.iter().any(|(_, fate)| fate.never_ends());
-        self.is_endless &= self.end.is_none();
+        self.is_endless |= fates.values().any(|fate| fate.never_ends());
         Ok(())
     }
 
     fn follow(
         &mut self,
-        action: Action<'t>,
-        fates: &mut Names<'t, Fate, MAX_NAMES>,
-    ) -> Result<(), Cause<'t>> {
+        action: Action<'static>,
+        fates: &mut Names<Fate, MAX_NAMES>,
+        check_plugins: CheckPlugins,
+    ) -> Result<(), Cause<'static>> {
         match action {
             Action::Play(line) => {
-                self.play(&line).map_or(Ok(()), |play| play.check(PSDMAX))?;
-                let has_psd = line.tuning.psd.is_some();
-                let fate = Fate { has_psd, looped: line.looped, paused: false, stopped: false };
+                self.sounds
+                    .get(line.file)
+                    .map_or(Ok(()), |sound| line.play(*sound).check(PSDMAX))?;
+                check_plugins(&line)?;
+                let fate = Fate {
+                    has_psd: line.tuning.psd.is_some(),
+                    has_position: line.position.is_some(),
+                    looped: line.looped,
+                    paused: false,
+                    stopped: false,
+                };
                 let nameless = fates.set(line.name, fate, "voice names")?;
                 self.is_endless |= nameless.is_some_and(Fate::never_ends);
             }
             Action::Voice(name, action) => {
                 let fate = fates.get(name).ok_or(Cause::NoSuchVoice(name))?;
                 match action {
+                    VoiceAction::Set(tuning) if fate.has_position && tuning.sets_direction() => {
+                        return Err(PAN_WITH_POSITION);
+                    }
                     VoiceAction::Set(tuning) if tuning.psd.is_some() && !fate.has_psd => {
                         return Err(MixerError::NoPsd.into());
                     }
-                    VoiceAction::Set(_) => {}
+                    VoiceAction::Move { .. } if !fate.has_position => {
+                        return Err(Cause::Rule(
+                            "only a sound that was played with a position can move",
+                        ));
+                    }
+                    VoiceAction::Set(_) | VoiceAction::Move { .. } => {}
                     VoiceAction::Pause => fate.paused = true,
                     VoiceAction::Resume => fate.paused = false,
                     VoiceAction::Stop => fate.stopped = true,
@@ -162,32 +180,19 @@ impl<'t> Cues<'t> {
         }
         Ok(())
     }
-
-    /// What a `play` line asks of the mixer.
-    pub fn play(&mut self, line: &PlayLine) -> Option<Play> {
-        let sound = *self.sounds.get(line.file)?;
-        let points = line.loop_points.map_or(sound.loop_points(), |[start, end]| start..end);
-        let mut play = Play::new(sound.with_loop_points(points));
-        let Tuning { gain, pan, pitch, psd } = line.tuning;
-        play = gain.map_or(play, |gain| play.gain(gain));
-        play = pan.map_or(play, |pan| play.pan(pan));
-        play = pitch.map_or(play, |pitch| play.pitch(pitch));
-        play = psd.map_or(play, |frames| play.psd(frames));
-        play = line.priority.map_or(play, |priority| play.priority(priority));
-        Some(if line.looped { play.looped() } else { play })
-    }
 }
 
-/// The places that an action takes in the mixer's queue.
-fn commands_in(action: Action) -> usize {
+/// The most places that an action takes in the mixer's queue, and in the director's seats.
+fn demands(action: Action) -> (usize, usize) {
     match action {
+        Action::Play(line) => (1, line.is_directed().into()),
         Action::Voice(_, VoiceAction::Set(Tuning { gain, pan, pitch, psd })) => {
-            [gain.is_some(), pan.is_some(), pitch.is_some(), psd.is_some()]
-                .map(usize::from)
-                .iter()
-                .sum()
+            let given = [gain.is_some(), pan.is_some(), pitch.is_some(), psd.is_some()];
+            (given.map(usize::from).iter().sum(), 0)
         }
-        Action::Say(_) => 0,
-        _ => 1,
+        Action::Voice(_, VoiceAction::Move { .. })
+        | Action::MoveListener { .. }
+        | Action::Say(_) => (0, 0),
+        _ => (1, 0),
     }
 }

@@ -1,23 +1,22 @@
 //! Scene files: plain text that says what to play and when. One parser serves host and kernel.
 //!
 //! ```
-//! use sb16::scene::{Mixer, Player, Queues, Scene};
+//! use sb16::scene::{Memory, Mixer, Player, Queues, Scene};
 //! use sb16::{Channels, signal::BLOCK_FRAMES, sound::Sound};
 //!
-//! let scene = Scene::parse(b"output rate=8000\nat 0.5 play CLICK.WAV psd=100")?;
-//! let mut player = Player::new(scene, |_name| {
-//!     Ok::<_, &str>(Sound::from_i16(&[30_000], 8_000, Channels::Mono))
-//! })?;
-//!
 //! let mixer = Mixer::new_in(Box::leak(Box::new_uninit()));
-//! let mut control = mixer.connect(Box::leak(Box::new(Queues::new())));
-//! mixer.set_format(scene.format())?;
+//! let (queues, memory) = (Box::new(Queues::new()), Box::new(Memory::new()));
+//! let mut player = Player::new(mixer, Box::leak(queues), Box::leak(memory));
+//!
+//! let scene = Scene::parse(b"output rate=8000\nat 0.5 play CLICK.WAV psd=100")?;
+//! player.load(scene, |_name| Ok::<_, &str>(Sound::from_i16(&[30_000], 8_000, Channels::Mono)))?;
+//! player.start(mixer)?;
 //!
 //! let frame_bytes = scene.format().frame_bytes();
 //! let mut block = vec![0; BLOCK_FRAMES * frame_bytes];
 //! let mut pcm = Vec::new();
 //! let frames = loop {
-//!     if let Some(frames) = player.pump(&mut control) {
+//!     if let Some(frames) = player.pump() {
 //!         break frames;
 //!     }
 //!     mixer.fill(&mut block);
@@ -28,20 +27,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod action;
 mod cues;
-mod error;
-mod line;
+mod header;
+mod names;
 mod player;
 mod statement;
+mod units;
 
 use core::ops::RangeInclusive;
 
-pub use error::SceneError;
-pub use player::Player;
+pub use player::{Memory, Player};
 
-use crate::{Format, text};
-use error::Cause;
-use statement::{Action, Header, Statement};
+use crate::text::{self, Cause, Decimal};
+use crate::{Format, LineError};
+use action::Action;
+use header::Header;
+use statement::Statement;
 
 /// The `PSDMAX` that scenes are written for.
 pub const PSDMAX: usize = 16_384;
@@ -49,11 +51,14 @@ pub const PSDMAX: usize = 16_384;
 /// The mixer that scenes are written for.
 pub type Mixer = crate::mixer::PsdMixer<PSDMAX>;
 
-/// Queues that hold all that a scene may ask for at once.
-pub type Queues = crate::mixer::Queues<512>;
+/// Queues that hold all that a scene may ask for between two pumps.
+pub type Queues = crate::mixer::Queues<512, 840>;
 
 /// The output rates that a scene may ask for.
 pub const RATES_HZ: RangeInclusive<u32> = 5_000..=44_100;
+
+/// A cause, and the offset of the line that has it.
+type Fault<'t> = (usize, Cause<'t>);
 
 /// The longest scene file.
 pub const MAX_BYTES: usize = 256 * 1024;
@@ -62,36 +67,30 @@ pub const MAX_BYTES: usize = 256 * 1024;
 #[derive(Clone, Copy, Debug)]
 pub struct Scene<'t> {
     text: &'t [u8],
-    header: Header,
+    format: Format,
 }
 
 impl<'t> Scene<'t> {
-    /// Checks each line on its own. [`Player::new`] checks them against each other and the sounds.
-    pub fn parse(file: &'t [u8]) -> Result<Self, SceneError<'t>> {
+    const EMPTY: Self = Self { text: &[], format: Format::CD };
+
+    /// Checks each line on its own. [`Player::load`] checks them against each other, the sounds and
+    /// the plugins.
+    pub fn parse(file: &'t [u8]) -> Result<Self, LineError<'t>> {
         let text = text::body(file);
-        let mut header = Header::default();
-        for (offset, line) in text::lines(text) {
-            let fail = |cause| SceneError::new(text, offset, cause);
-            if offset + line.len() > MAX_BYTES {
-                return Err(fail(Cause::TooMany { what: "bytes", most: MAX_BYTES }));
-            }
-            if let Statement::Header(kind, line) = Statement::parse(line).map_err(fail)? {
-                header.read(kind, line).map_err(fail)?;
-            }
-        }
-        Ok(Self { text, header })
+        let header =
+            Header::of(text).map_err(|(offset, cause)| LineError::new(text, offset, cause))?;
+        Ok(Self { text, format: header.format })
     }
 
     /// The output that the scene asks for.
     pub fn format(&self) -> Format {
-        self.header.format
+        self.format
     }
 
     /// The same scene for a card that cannot give it the format that it asks for.
     #[must_use]
-    pub fn with_format(mut self, format: Format) -> Self {
-        self.header.format = format;
-        self
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
     }
 
     /// The file name in each `play` line, as it was typed.
@@ -100,6 +99,11 @@ impl<'t> Scene<'t> {
             Ok(Statement::Event(_, Action::Play(play))) => Some(play.file),
             _ => None,
         })
+    }
+
+    /// A time in whole frames.
+    fn frames(&self, seconds: Decimal) -> u32 {
+        u32::try_from(seconds.times(self.format.rate_hz)).unwrap_or(u32::MAX)
     }
 
     /// The action on the line that starts at `offset`.

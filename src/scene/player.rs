@@ -1,62 +1,181 @@
 //! Turns a scene's events into timed commands, a little ahead of the mixer.
 
-use heapless::Deque;
+use core::mem::MaybeUninit;
+use core::ptr;
 
-use super::cues::{Cues, MAX_NAMES, Names};
-use super::statement::{Action, VoiceAction};
-use super::{Scene, SceneError};
-use crate::mixer::{Command, Controller, MixerError, VoiceId};
+use super::action::{Action, PlayLine, VoiceAction};
+use super::cues::{Cue, Cues, MAX_BUSY_SEATS, MAX_NAMES};
+use super::header::Header;
+use super::names::Names;
+use super::{Mixer, Queues, Scene};
+use crate::LineError;
+use crate::mixer::{Command, Controller, Director, MixerError, Seat, VoiceId};
+use crate::reverb::Buses;
+use crate::signal::BLOCK_FRAMES;
 use crate::sound::Sound;
+use crate::spatial::{LOW_PASS, Machine, Plugins, ROOM, Registry};
+use crate::text::Cause;
 
-/// Plays a [`Scene`] from the main loop. It takes about 50 KB.
-pub struct Player<'t> {
-    scene: Scene<'t>,
-    cues: Cues<'t>,
-    voices: Names<'t, VoiceId, MAX_NAMES>,
-    /// The mixer's frame for the scene's frame 0, from the first pump on.
-    origin: Option<u64>,
+const VOICES: usize = 32;
+const SEATS: usize = VOICES + MAX_BUSY_SEATS;
+
+/// A [`Player`]'s tables, its reverb buses and the memory for its plugins.
+///
+/// Each voice has `STAGE_BYTES` for its reverb, occlusion and spatializer, and each sound has
+/// `OVERRIDE_BYTES` for its override.
+pub struct Memory<const STAGE_BYTES: usize = 512, const OVERRIDE_BYTES: usize = 256> {
+    cues: Cues,
+    voices: Names<VoiceId, MAX_NAMES>,
+    buses: Buses,
+    seats: [Seat; SEATS],
+    stages: [[MaybeUninit<u8>; STAGE_BYTES]; VOICES],
+    overrides: [[MaybeUninit<u8>; OVERRIDE_BYTES]; SEATS],
+}
+
+impl Memory {
+    /// Enough for the plugins that ship. It is all zeros, so a `static` adds nothing to the file.
+    pub const fn new() -> Self {
+        Self::sized()
+    }
+}
+
+impl<const STAGE_BYTES: usize, const OVERRIDE_BYTES: usize> Memory<STAGE_BYTES, OVERRIDE_BYTES> {
+    /// Like [`Memory::new`], for plugins that need more.
+    pub const fn sized() -> Self {
+        Self {
+            cues: Cues::new(),
+            voices: Names::new(),
+            buses: Buses::new(),
+            seats: [Seat::EMPTY; _],
+            stages: [[MaybeUninit::uninit(); _]; _],
+            overrides: [[MaybeUninit::uninit(); _]; _],
+        }
+    }
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Plays one [`Scene`] after another, from the main loop.
+pub struct Player {
+    control: Controller,
+    director: Director,
+    machine: Machine,
+    registry: &'static Registry,
+    default_plugins: Plugins,
+
+    scene: Scene<'static>,
+    header: Header<'static>,
+    /// For this scene's sounds that have a position.
+    plugins: Plugins,
+    cues: &'static mut Cues,
+    voices: &'static mut Names<VoiceId, MAX_NAMES>,
     /// The first cue that has not been read, and the first that has not been mixed.
     next_cue: usize,
     unmixed_cue: usize,
-    /// Commands, with their scene frames, that the queue has not yet taken.
-    unsent: Deque<(u32, Command), 4>,
-    end_is_sent: bool,
-    caption: &'t str,
+    /// Commands, with their frames, that the queue has not yet taken.
+    unsent: heapless::Deque<(u64, Command), 4>,
+    caption: &'static str,
 }
 
-impl<'t> Player<'t> {
+impl Player {
     /// How far ahead of the mixer commands are queued: 186 ms at 44.1 kHz.
     pub const LEAD_FRAMES: u64 = 8192;
 
-    /// Checks the scene as a whole, and calls `load` once for each sound that it names.
-    pub fn new<E>(
-        scene: Scene<'t>,
-        mut load: impl FnMut(&'t str) -> Result<Sound<'static>, E>,
-    ) -> Result<Self, SceneError<'t, E>> {
-        let mut player = Self {
-            scene,
-            cues: Cues::new(),
-            voices: Names::new(),
-            origin: None,
+    /// Connects to `mixer`, whose loops should already be chosen, and gives it buses and memory.
+    pub fn new<const STAGE_BYTES: usize, const OVERRIDE_BYTES: usize>(
+        mixer: &mut Mixer,
+        queues: &'static mut Queues,
+        memory: &'static mut Memory<STAGE_BYTES, OVERRIDE_BYTES>,
+    ) -> Self {
+        let Memory { cues, voices, buses, seats, stages, overrides } = memory;
+        mixer.set_buses(buses);
+        mixer.set_plugin_memory(stages.as_flattened_mut());
+        Self {
+            control: mixer.connect(queues),
+            director: Director::new(mixer.machine(), seats, overrides.as_flattened_mut()),
+            machine: mixer.machine(),
+            registry: &Registry::BUILT_IN,
+            default_plugins: Plugins::SPATIAL,
+            scene: Scene::EMPTY,
+            header: Header::new(),
+            plugins: Plugins::SPATIAL,
+            cues,
+            voices,
             next_cue: 0,
             unmixed_cue: 0,
-            unsent: Deque::new(),
-            end_is_sent: false,
+            unsent: heapless::Deque::new(),
             caption: "",
-        };
-        player.cues.gather(&scene, &mut load)?;
-        player.rewind();
-        Ok(player)
+        }
     }
 
-    /// Goes back to the start. Reset the mixer as well.
-    pub fn rewind(&mut self) {
-        (self.origin, self.next_cue, self.unmixed_cue) = (None, 0, 0);
-        (self.end_is_sent, self.caption) = (false, "");
+    /// For scenes loaded from now on: the plugins that they can name, and those that a sound with a
+    /// position gets if they name none.
+    pub fn set_plugins(&mut self, registry: &'static Registry, defaults: Plugins) {
+        (self.registry, self.default_plugins) = (registry, defaults);
+    }
+
+    /// For live commands, and the mixer's status. The player reads the events itself.
+    pub fn control(&mut self) -> &mut Controller {
+        &mut self.control
+    }
+
+    /// Checks the scene as a whole, and calls `load` once for each sound that it names. After an
+    /// error the player holds an empty scene.
+    pub fn load<E>(
+        &mut self,
+        scene: Scene<'static>,
+        mut load: impl FnMut(&'static str) -> Result<Sound<'static>, E>,
+    ) -> Result<(), LineError<'static, E>> {
+        self.cues.clear();
+        (self.scene, self.machine.format) = (scene, scene.format);
+        let fail = |(offset, cause)| LineError::new(scene.text, offset, cause);
+        self.header = Header::of(scene.text).map_err(fail)?;
+        self.plugins =
+            self.scene_plugins().map_err(|cause| fail((self.header.plugins.0, cause)))?;
+
+        let Self { registry, plugins, machine, .. } = *self;
+        let check =
+            |line: &PlayLine<'static>| Ok(line.plugins(registry, plugins)?.check(&machine)?);
+        self.cues.gather(&scene, &mut load, &check).inspect_err(|_| self.cues.clear())
+    }
+
+    fn scene_plugins(&self) -> Result<Plugins, Cause<'static>> {
+        let mut plugins = self.header.plugins.1.choose(self.registry, self.default_plugins)?;
+        // Occlusion halves the delay line's reach, so leave it out where it could do nothing.
+        let is_traced = plugins.source_override.is_some_and(|plugin| ptr::eq(plugin, &ROOM));
+        if is_traced && self.header.world.walls().len() == 0 {
+            plugins.occlusion.take_if(|plugin| ptr::eq(*plugin, &LOW_PASS));
+        }
+        Ok(plugins)
+    }
+
+    /// Resets `mixer` to the scene's format and first frame, and queues the first commands.
+    pub fn start(&mut self, mixer: &mut Mixer) -> Result<(), MixerError> {
+        mixer.reset();
+        mixer.set_format(self.scene.format)?;
+        let header = &self.header;
+        self.director.reset(mixer.machine());
+        self.director.world_mut().clone_from(&header.world);
+        self.director.move_listener(0, header.listener, 0);
+        self.director.turn_listener(0, header.facing_q16, 0);
+
+        (self.next_cue, self.unmixed_cue, self.caption) = (0, 0, "");
+        self.voices.clear();
         self.unsent.clear();
-        let header = self.scene.header;
-        let limiter = header.limiter.then_some(Command::Limiter(true));
-        self.hold(0, [header.voice_limit.map(Command::VoiceLimit), limiter]);
+        let settings = [
+            Some(header.world.reverb)
+                .filter(|&times| times != Default::default())
+                .map(Command::Reverb),
+            header.limiter.then_some(Command::Limiter(true)),
+            header.voice_limit.map(Command::VoiceLimit),
+        ];
+        self.hold(0, settings.into_iter().flatten());
+        self.pump();
+        Ok(())
     }
 
     /// Whether the scene has no `end` and leaves a sound looping or paused.
@@ -66,24 +185,25 @@ impl<'t> Player<'t> {
 
     /// The frame of the scene's `end`, if it has one.
     pub fn end_frame(&self) -> Option<u64> {
-        self.cues.end.map(u64::from)
+        self.cues.list.last().filter(|_| self.cues.has_end).map(|end| end.frame.into())
     }
 
     /// The last `say` that the mixer has passed.
-    pub fn caption(&self) -> &'t str {
+    pub fn caption(&self) -> &'static str {
         self.caption
     }
 
-    /// Queues what is coming. Call it before the first fill, and at least once every 4,096 frames.
+    /// Queues what is coming. Call it at least once every 2,048 frames.
     ///
-    /// Once the whole scene has been mixed, this returns its length in frames. The mixer must be a
-    /// [`Mixer`](super::Mixer) with [`Queues`](super::Queues), set to the scene's format.
+    /// Once the whole scene has been mixed, this returns its length in frames.
     #[inline(never)] // `sb16 bench` finds it by name.
-    pub fn pump(&mut self, control: &mut Controller) -> Option<u64> {
-        let origin = *self.origin.get_or_insert(control.now());
-        let now = control.now().saturating_sub(origin);
+    pub fn pump(&mut self) -> Option<u64> {
+        while let Some(event) = self.control.next_event() {
+            self.director.notice(&event);
+        }
+        let now = self.control.now();
         // A full queue only means that the rest waits for the next pump.
-        let _full = self.queue_until(now + Self::LEAD_FRAMES, origin, control);
+        let _full = self.queue_until(now + Self::LEAD_FRAMES);
         while let Some(cue) = self.cues.list.get(self.unmixed_cue)
             && u64::from(cue.frame) <= now
         {
@@ -93,85 +213,80 @@ impl<'t> Player<'t> {
             self.unmixed_cue += 1;
         }
 
-        if let Some(end) = self.end_frame() {
-            return (now >= end).then_some(end);
-        }
         let last_cue = self.cues.list.last().map_or(0, |cue| u64::from(cue.frame));
-        let status = control.status();
-        let all_done = self.next_cue == self.cues.list.len()
-            && self.unsent.is_empty()
-            && status.waiting_commands == 0
-            && now >= last_cue;
-        let silent_from = status.idle_since.filter(|_| all_done)?;
-        Some(silent_from.saturating_sub(origin).max(last_cue))
+        if now < last_cue {
+            return None;
+        }
+        if self.cues.has_end {
+            return Some(last_cue);
+        }
+        let status = self.control.status();
+        let all_sent = self.next_cue == self.cues.list.len() && self.unsent.is_empty();
+        let silent_from = status.idle_since.filter(|_| all_sent && status.waiting_commands == 0)?;
+        Some(silent_from.max(last_cue))
     }
 
-    fn queue_until(
-        &mut self,
-        horizon: u64,
-        origin: u64,
-        control: &mut Controller,
-    ) -> Result<(), MixerError> {
+    /// The director plans each block once all the cues in it have been read.
+    fn queue_until(&mut self, horizon: u64) -> Result<(), MixerError> {
+        let horizon =
+            self.end_frame().map_or(horizon, |end| horizon.min(end + BLOCK_FRAMES as u64));
         loop {
             while let Some(&(frame, command)) = self.unsent.front() {
-                control.send_at(origin + u64::from(frame), command)?;
+                self.director.send_at(&mut self.control, frame, command)?;
                 self.unsent.pop_front();
             }
-            match (self.cues.list.get(self.next_cue).copied(), self.cues.end) {
-                (Some(cue), _) if u64::from(cue.frame) < horizon => {
-                    if let Some(action) = self.scene.action_at(cue.offset as usize) {
-                        self.act(action, cue.frame, origin, control)?;
-                    }
-                    self.next_cue += 1;
-                }
-                (None, Some(end)) if !self.end_is_sent && u64::from(end) < horizon => {
-                    self.hold(end, [Some(Command::Halt)]);
-                    self.end_is_sent = true;
-                }
-                _ => return Ok(()),
+            let next = self.cues.list.get(self.next_cue).copied();
+            let Some(cue) = next.filter(|cue| u64::from(cue.frame) < horizon) else {
+                return self.director.advance(&mut self.control, horizon);
+            };
+            self.director.advance(&mut self.control, cue.frame.into())?;
+            match self.act(cue) {
+                Err(error @ (MixerError::QueueFull | MixerError::NoSeat)) => return Err(error),
+                // An override that does not fit its memory never will: its sound is left out.
+                _ => self.next_cue += 1,
             }
         }
     }
 
-    fn act(
-        &mut self,
-        action: Action<'t>,
-        frame: u32,
-        origin: u64,
-        control: &mut Controller,
-    ) -> Result<(), MixerError> {
+    fn act(&mut self, cue: Cue) -> Result<(), MixerError> {
+        let frame = u64::from(cue.frame);
+        let Some(action) = self.scene.action_at(cue.offset as usize) else { return Ok(()) };
         match action {
-            Action::Play(line) => {
-                if let Some(play) = self.cues.play(&line) {
-                    let id = control.play_at(origin + u64::from(frame), play)?;
-                    let _room_was_checked = self.voices.set(line.name, id, "");
-                }
-            }
+            Action::Play(line) => self.play(frame, &line)?,
             Action::Voice(name, action) => {
                 let Some(&mut id) = self.voices.get(name) else { return Ok(()) };
-                match action {
-                    VoiceAction::Set(tuning) => self.hold(
-                        frame,
-                        [
-                            tuning.gain.map(|gain| Command::Gain(id, gain)),
-                            tuning.pan.map(|pan| Command::Pan(id, pan)),
-                            tuning.pitch.map(|pitch| Command::Pitch(id, pitch)),
-                            tuning.psd.map(|frames| Command::Psd(id, frames)),
-                        ],
-                    ),
-                    VoiceAction::Pause => self.hold(frame, [Some(Command::Pause(id))]),
-                    VoiceAction::Resume => self.hold(frame, [Some(Command::Resume(id))]),
-                    VoiceAction::Stop => self.hold(frame, [Some(Command::Stop(id))]),
+                if let VoiceAction::Move { to, seconds } = action {
+                    self.director.move_source(frame, id, to, self.scene.frames(seconds).into());
                 }
+                self.hold(frame, action.commands(id));
             }
-            Action::Master(gain) => self.hold(frame, [Some(Command::Master(gain))]),
-            Action::Say(_) | Action::End => {}
+            Action::MoveListener { to, facing_q16, seconds } => {
+                let frames = self.scene.frames(seconds).into();
+                to.inspect(|&to| self.director.move_listener(frame, to, frames));
+                facing_q16.inspect(|&facing| self.director.turn_listener(frame, facing, frames));
+            }
+            Action::Master(gain) => self.hold(frame, [Command::Master(gain)]),
+            Action::End => self.hold(frame, [Command::Halt]),
+            Action::Say(_) => {}
         }
         Ok(())
     }
 
-    fn hold(&mut self, frame: u32, commands: impl IntoIterator<Item = Option<Command>>) {
-        for command in commands.into_iter().flatten() {
+    fn play(&mut self, frame: u64, line: &PlayLine<'static>) -> Result<(), MixerError> {
+        let Some(&mut sound) = self.cues.sounds.get(line.file) else { return Ok(()) };
+        let play = line.play(sound);
+        let id = match line.plugins(self.registry, self.plugins) {
+            Ok(plugins) if line.is_directed() => {
+                self.director.play_at(&mut self.control, frame, play, plugins, line.emitter())?
+            }
+            _ => self.control.play_at(frame, play)?,
+        };
+        let _room_was_checked = self.voices.set(line.name, id, "");
+        Ok(())
+    }
+
+    fn hold(&mut self, frame: u64, commands: impl IntoIterator<Item = Command>) {
+        for command in commands {
             let _always_fits = self.unsent.push_back((frame, command));
         }
     }

@@ -1,10 +1,17 @@
 //! Lines, words and numbers, as DOS EDIT and Notepad save them.
 
 mod decimal;
+mod error;
+mod line;
+mod plugins;
 mod words;
 
 pub(crate) use decimal::Decimal;
-pub(crate) use words::{Word, WordError, Words};
+pub(crate) use error::Cause;
+pub use error::LineError;
+pub(crate) use line::{Line, Range, Setting};
+pub(crate) use plugins::PluginNames;
+use words::WordError;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
@@ -31,4 +38,9 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
 /// The number, from 1, of the line that starts at `offset`.
 pub(crate) fn line_number(text: &[u8], offset: usize) -> usize {
     lines(text).take_while(|&(start, _)| start < offset).count() + 1
+}
+
+/// Refuses the line that takes a file beyond `most` bytes.
+pub(crate) fn check_size(offset: usize, line: &[u8], most: usize) -> Result<(), Cause<'static>> {
+    if offset + line.len() > most { Err(Cause::TooMany { what: "bytes", most }) } else { Ok(()) }
 }

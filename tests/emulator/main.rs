@@ -6,4 +6,5 @@ mod keys;
 mod one_sound_everywhere;
 mod phase_shift_delay;
 mod program;
+mod room;
 mod support;

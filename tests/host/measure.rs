@@ -6,6 +6,39 @@ pub fn decibels(amplitude_ratio: f64) -> f64 {
     20.0 * amplitude_ratio.log10()
 }
 
+pub fn rms(samples: &[i16]) -> f64 {
+    (samples.iter().map(|&s| f64::from(s).powi(2)).sum::<f64>() / samples.len() as f64).sqrt()
+}
+
+pub fn correlation(a: &[i16], b: &[i16]) -> f64 {
+    let product: f64 = a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum();
+    product / (a.len() as f64 * rms(a) * rms(b))
+}
+
+/// In cycles per frame, from the first and last upward zero crossings.
+pub fn frequency(samples: &[i16]) -> f64 {
+    let crossing = |(frame, pair): (usize, &[i16])| {
+        let (a, b) = (f64::from(pair[0]), f64::from(pair[1]));
+        (a < 0.0 && b >= 0.0).then(|| frame as f64 + a / (a - b))
+    };
+    let crossings: Vec<_> = samples.windows(2).enumerate().filter_map(crossing).collect();
+    (crossings.len() - 1) as f64 / (crossings[crossings.len() - 1] - crossings[0])
+}
+
+/// The frame on which an impulse is centred, and its size.
+pub fn impulse(samples: &[i16]) -> (f64, f64) {
+    let size: f64 = samples.iter().map(|&s| f64::from(s)).sum();
+    let moment: f64 =
+        samples.iter().enumerate().map(|(frame, &s)| frame as f64 * f64::from(s)).sum();
+    (moment / size, size)
+}
+
+/// The largest change of slope. A sine of amplitude A at w radians a frame reaches A w^2.
+pub fn sharpest_bend(samples: &[i16]) -> i32 {
+    let bend = |s: &[i16]| (i32::from(s[0]) - 2 * i32::from(s[1]) + i32::from(s[2])).abs();
+    samples.windows(3).map(bend).max().unwrap()
+}
+
 /// The largest change from one sample to the next.
 pub fn largest_step(samples: &[i16]) -> i32 {
     samples.windows(2).map(|pair| (i32::from(pair[1]) - i32::from(pair[0])).abs()).max().unwrap()

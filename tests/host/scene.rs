@@ -1,10 +1,9 @@
 //! Scene files, from text to sound.
 
 use proptest::prelude::*;
-use sb16::scene::{Player, Scene};
 use sb16::sound::Sound;
 
-use crate::rig::{Frame, Rig, counter, level, render, render_bytes, seeded, side};
+use crate::rig::{Frame, Studio, check, counter, level, render, render_bytes, seeded, side};
 
 fn sounds() -> [(&'static str, Sound<'static>); 3] {
     [("UP.WAV", counter(1000)), ("DC.WAV", level(1000, 100)), ("My Sound #2.wav", counter(7))]
@@ -91,7 +90,7 @@ fn however_it_was_typed_it_sounds_the_same() {
 fn a_fault_gives_its_line_and_cause() {
     for (text, message) in [
         ("\r\n\r\nat 0 play GONE.WAV", "line 3: GONE.WAV: no such file"),
-        ("at 0 plya UP.WAV", "line 1: \"plya\" is not known here: use play, set,"),
+        ("at 0 plya UP.WAV", "line 1: \"plya\" is not known here: use play, set, move,"),
         (
             "at soon end",
             "line 1: the time must be a number of seconds from 0 to 86400, not \"soon\"",
@@ -115,6 +114,23 @@ fn a_fault_gives_its_line_and_cause() {
             "at 0 play UP.WAV as=a\nat 0 set a psd=1",
             "line 2: the sound was not started with a delay",
         ),
+        ("at 0 play UP.WAV position=1,2,3 psd=0", "a sound with a position cannot have psd or pan"),
+        ("at 0 play UP.WAV position=1,2", "position must be x,y,z in metres"),
+        (
+            "at 0 play UP.WAV as=a\nat 0 move a to=1,2,3",
+            "line 2: only a sound that was played with a position",
+        ),
+        ("at 0 move listener over=1", "to or facing is missing"),
+        ("at 0 play UP.WAV send=2", "send must be a number from 0 to 1"),
+        (
+            "\nplugins spatializer=hrtf",
+            "line 2: \"hrtf\" is not known here: use taps, pan, psd or none",
+        ),
+        ("at 0 play UP.WAV reverb=plate", "\"plate\" is not known here: use none"),
+        ("reverb short=2", "short, medium and long must rise"),
+        ("room absorption=0.5", "size is missing"),
+        ("room size=8,0,3", "each from 0.1 to 1000"),
+        ("wall from=1,1", "to is missing"),
         ("at 1 end now", "\"now\" is one word too many"),
         ("output rate=48000", "rate must be a whole number from 5000 to 44100, not \"48000\""),
         ("output bits=8\noutput bits=16", "line 2: output is given twice"),
@@ -129,22 +145,21 @@ fn a_scene_at_the_limits_is_on_time_and_one_beyond_is_refused() {
     let crowd = |count| "at 0 play DC.WAV gain=0.5\n".repeat(count);
     assert_eq!(play(&crowd(440))[0], [16_000; 2]);
     assert!(
-        error(crowd(441)).starts_with("line 441: a scene may have at most 440 starts and changes")
+        error(crowd(441)).starts_with("line 441: the file may have at most 440 starts and changes")
     );
     let long = |count| (0..count).map(|n| format!("at {n}.0 say x\n")).collect::<String>();
-    assert_eq!(error(long(4097)), "line 4097: a scene may have at most 4096 events");
+    assert_eq!(error(long(4097)), "line 4097: the file may have at most 4096 events");
     assert!(error("#\n".repeat(200_000)).ends_with("at most 262144 bytes"));
 }
 
 #[test]
 fn a_caption_appears_when_its_time_is_mixed() {
-    let scene = Scene::parse(b"at 0 say \"One, two\"\nat 0.1 say three").unwrap();
-    let mut player = Player::new(scene, |_| Err("unused")).unwrap();
-    let mut rig = <Rig>::new();
+    let mut studio = Studio::new();
+    studio.start(b"at 0 say \"One, two\"\nat 0.1 say three", &[]).unwrap();
     let captions = [4096, 512, 0].map(|frames| {
-        player.pump(&mut rig.control);
-        rig.frames(frames);
-        player.caption()
+        studio.player.pump();
+        studio.mixer.fill(&mut vec![0; 4 * frames]);
+        studio.player.caption()
     });
     assert_eq!(captions, ["One, two", "One, two", "three"]);
 }
@@ -156,15 +171,13 @@ proptest! {
     fn a_damaged_scene_plays_or_names_a_line_that_exists(
         edits in prop::collection::vec((any::<prop::sample::Index>(), "[ -9=,\"#\r\n\u{e9}a-z]{0,2}"), 1..4),
     ) {
-        let mut text = b"output rate=8000\nat 0 play UP.WAV as=a loop=1, 9 psd=2\nat .1 set a pan=-1\nat 1 end".to_vec();
+        let mut text = b"output rate=8000\nat 0 play UP.WAV as=a loop=1, 9 psd=2\nat .1 set a pan=-1\nat 1 end\nroom size=8,6,3\nwall from=4,0 to=4,4\nat 0 play UP.WAV position=1,2,1 rt60=1\nat 0 move up.wav to=9,9,9 over=.1".to_vec();
         for (place, bytes) in edits {
             let place = place.index(text.len());
             text.splice(place..=place, bytes.bytes());
         }
-        let line = match Scene::parse(&text) {
-            Ok(scene) => Player::new(scene, |_| Ok::<_, &str>(sounds()[2].1)).err().map(|e| e.line()),
-            Err(error) => Some(error.line()),
-        };
+        let message = check(&text, &sounds()).err();
+        let line = message.map(|message| message[5..message.find(':').unwrap()].parse().unwrap());
         let lines = text.split(|byte| b"\r\n".contains(byte)).count();
         prop_assert!(line.is_none_or(|line| (1..=lines).contains(&line)));
     }

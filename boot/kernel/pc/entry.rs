@@ -32,12 +32,16 @@ global_asm!(
     "    mov ss, eax",
     "    mov esp, offset __kernel_start - 12",
     "    cld",
-    "    mov edi, offset __bss_start",
-    "    mov ecx, offset __bss_end",
+    "    xor eax, eax",
+    ".macro clear start, end",
+    "    mov edi, offset \\start",
+    "    mov ecx, offset \\end",
     "    sub ecx, edi",
     "    shr ecx, 2",
-    "    xor eax, eax",
     "    rep stosd",
+    ".endm",
+    "    clear __kernel_end, __low_end",
+    "    clear __bss_start, __bss_end",
     "    push ebx",
     "    call {start}",
     ".size kernel_entry, . - kernel_entry",
@@ -71,7 +75,7 @@ pub struct Memory {
 
 extern "C" fn start(boot_info: *const BootInfo) -> ! {
     unsafe extern "C" {
-        static __kernel_end: u8;
+        static __low_end: u8;
     }
     // SAFETY: the loader passes its `boot_info`, which the stack is still far from reaching.
     let BootInfo { low_memory_end, high_memory_end, disk_start } = unsafe { boot_info.read() };
@@ -80,7 +84,7 @@ extern "C" fn start(boot_info: *const BootInfo) -> ! {
         // and the linker script puts nothing in them. This function runs once.
         unsafe { slice::from_raw_parts_mut(start as *mut u8, end - start) }
     };
-    let low = region((&raw const __kernel_end).addr(), low_memory_end);
+    let low = region((&raw const __low_end).addr(), low_memory_end);
     let disk = region(disk_start, high_memory_end);
 
     super::start();

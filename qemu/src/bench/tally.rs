@@ -54,6 +54,6 @@ impl Div<f64> for Tally {
     type Output = Self;
 
     fn div(self, divisor: f64) -> Self {
-        self * divisor.recip()
+        self.combine(self, |count, _| count / divisor)
     }
 }

@@ -1,11 +1,13 @@
 //! Reads one line's keywords, names and settings, and says what is wrong with them.
 
-use super::error::{Cause, Choices};
-use crate::text::{Decimal, Word, Words};
+use super::words::{Word, Words};
+use super::{Cause, Decimal};
+use crate::choices::Choices;
+use crate::spatial::PluginError;
 
 /// The numbers that a setting takes, and how to say so.
 #[derive(Clone, Copy)]
-pub(super) struct Range {
+pub(crate) struct Range {
     pub least: Decimal,
     pub most: Decimal,
     pub whole: bool,
@@ -21,6 +23,10 @@ impl Range {
         Self { whole: true, ..Self::number(least, most, wanted) }
     }
 
+    pub const fn from(self, least: Decimal) -> Self {
+        Self { least, ..self }
+    }
+
     fn read(&self, text: &str) -> Option<Decimal> {
         let number = Decimal::parse(text.trim_ascii())?;
         let fits = (self.least..=self.most).contains(&number) && (number.is_whole() || !self.whole);
@@ -29,8 +35,8 @@ impl Range {
 }
 
 /// One `key=value`, which may be absent. A key on its own has an empty value.
-#[derive(Clone, Copy)]
-pub(super) struct Setting<'t>(Option<(&'t str, &'t str)>);
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Setting<'t>(Option<(&'t str, &'t str)>);
 
 impl<'t> Setting<'t> {
     pub fn new(key: &'t str, value: &'t str) -> Self {
@@ -56,6 +62,20 @@ impl<'t> Setting<'t> {
 
     pub fn name(self) -> Result<Option<&'t str>, Cause<'t>> {
         self.read("a name", |name| (!name.is_empty()).then_some(name))
+    }
+
+    /// The plugin that the value names, by one of the registry's look-ups.
+    pub fn plugin<T>(
+        self,
+        find: impl FnOnce(&str) -> Result<T, PluginError>,
+    ) -> Result<Option<T>, Cause<'t>> {
+        let named = |word| match find(word) {
+            Err(PluginError::Unknown { known }) => {
+                Err(Cause::Unknown { word, known: Choices(known) })
+            }
+            found => Ok(found?),
+        };
+        self.name()?.map(named).transpose()
     }
 
     pub fn number(self, range: Range) -> Result<Option<Decimal>, Cause<'t>> {
@@ -93,7 +113,7 @@ impl<'t> Setting<'t> {
     }
 }
 
-pub(super) struct Line<'t>(Words<'t>);
+pub(crate) struct Line<'t>(Words<'t>);
 
 impl<'t> Line<'t> {
     pub fn new(line: &'t [u8]) -> Self {

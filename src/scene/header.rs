@@ -1,0 +1,126 @@
+//! The lines that hold for a whole scene, wherever in the file they stand.
+
+use super::statement::Statement;
+use super::{Fault, MAX_BYTES, units};
+use crate::reverb::ReverbTimes;
+use crate::signal::Gain;
+use crate::spatial::{MAX_WALLS, Point, Room, Wall, World};
+use crate::text::{self, Cause, Line, PluginNames};
+use crate::{Bits, Channels, Format};
+
+const DEFAULT_ABSORPTION: Gain = Gain::from_percent(30);
+const DEFAULT_LOSS_DB_Q16: u32 = 20 << 16;
+
+pub(super) struct Header<'t> {
+    pub format: Format,
+    pub voice_limit: Option<usize>,
+    pub limiter: bool,
+    pub world: World,
+    pub listener: Point,
+    pub facing_q16: i64,
+    /// The `plugins` line, and its offset.
+    pub plugins: (usize, PluginNames<'t>),
+    /// The keywords so far. Only `wall` may come twice.
+    seen: heapless::Vec<&'static str, 6>,
+}
+
+impl<'t> Header<'t> {
+    pub fn new() -> Self {
+        Self {
+            format: Format::CD,
+            voice_limit: None,
+            limiter: false,
+            world: World::new(),
+            listener: Point::ORIGIN,
+            facing_q16: 0,
+            plugins: Default::default(),
+            seen: heapless::Vec::new(),
+        }
+    }
+
+    /// Reads the header, and checks that every other line is well formed.
+    pub fn of(text: &'t [u8]) -> Result<Self, Fault<'t>> {
+        let mut header = Self::new();
+        for (offset, line) in text::lines(text) {
+            let read = text::check_size(offset, line, MAX_BYTES).and_then(|()| {
+                match Statement::parse(line)? {
+                    Statement::Header(keyword, line) => header.read(keyword, line, offset),
+                    _ => Ok(()),
+                }
+            });
+            read.map_err(|cause| (offset, cause))?;
+        }
+        Ok(header)
+    }
+
+    fn read(
+        &mut self,
+        keyword: &'static str,
+        line: Line<'t>,
+        offset: usize,
+    ) -> Result<(), Cause<'t>> {
+        if keyword != "wall" && (self.seen.contains(&keyword) || self.seen.push(keyword).is_err()) {
+            return Err(Cause::Twice(keyword));
+        }
+        match keyword {
+            "output" => self.format = output(line)?,
+            "mixer" => {
+                let [voices, limiter] = line.settings(&["voices", "limiter"])?;
+                self.voice_limit = voices.count(units::VOICES)?;
+                self.limiter = limiter.switch()?.unwrap_or(false);
+            }
+            "reverb" => self.world.reverb = reverb(line)?,
+            "room" => self.world.room = Some(room(line)?),
+            "wall" => {
+                let too_many = Cause::TooMany { what: "walls", most: MAX_WALLS };
+                self.world.add_wall(wall(line)?).map_err(|_| too_many)?;
+            }
+            "listener" => {
+                let [position, facing] = line.settings(&["position", "facing"])?;
+                self.listener = units::point(position, units::PLACE)?.unwrap_or(Point::ORIGIN);
+                self.facing_q16 = units::degrees_q16(facing)?.unwrap_or(0);
+            }
+            _ => self.plugins = (offset, PluginNames(line.settings(PluginNames::KEYS)?)),
+        }
+        Ok(())
+    }
+}
+
+fn output(line: Line) -> Result<Format, Cause> {
+    let [rate, bits, channels] = line.settings(&["rate", "bits", "channels"])?;
+    let widths = [("8", Bits::Eight), ("16", Bits::Sixteen)];
+    let layouts = [("1", Channels::Mono), ("2", Channels::Stereo)];
+    Ok(Format::new(
+        rate.count(units::RATE)?.map_or(Format::CD.rate_hz, |rate| rate as u32),
+        bits.choice("8 or 16", &widths)?.unwrap_or(Format::CD.bits),
+        channels.choice("1 or 2", &layouts)?.unwrap_or(Format::CD.channels),
+    ))
+}
+
+fn reverb(line: Line) -> Result<ReverbTimes, Cause> {
+    let mut times_ms = ReverbTimes::default().ms();
+    for (time_ms, setting) in times_ms.iter_mut().zip(line.settings(&["short", "medium", "long"])?)
+    {
+        *time_ms = units::milliseconds(setting, units::BUS_RT60)?.unwrap_or(*time_ms);
+    }
+    let [short, medium, long] = times_ms;
+    ReverbTimes::new(short, medium, long).ok_or(Cause::Rule(
+        "short, medium and long must rise; unless given they are 0.5, 1.5 and 3",
+    ))
+}
+
+fn room(line: Line) -> Result<Room, Cause> {
+    let [size, absorption] = line.settings(&["size", "absorption"])?;
+    let absorption = units::gain(absorption, units::SHARE)?.unwrap_or(DEFAULT_ABSORPTION);
+    let size = units::point(size, units::SIZE)?;
+    size.and_then(|size| Room::new(size, absorption)).ok_or(Cause::Missing("size"))
+}
+
+fn wall(line: Line) -> Result<Wall, Cause> {
+    let [from, to, loss] = line.settings(&["from", "to", "loss"])?;
+    Ok(Wall::new(
+        units::floor_point(from)?.ok_or(Cause::Missing("from"))?,
+        units::floor_point(to)?.ok_or(Cause::Missing("to"))?,
+        loss.number(units::LOSS)?.map_or(DEFAULT_LOSS_DB_Q16, |loss| loss.q16() as u32),
+    ))
+}

@@ -1,0 +1,64 @@
+//! The values that settings take, in the library's units.
+
+use super::{PSDMAX, RATES_HZ};
+use crate::signal::{Gain, Pan, Pitch};
+use crate::spatial::Point;
+use crate::text::{Cause, Decimal, Range, Setting};
+
+type Read<'t, T> = Result<Option<T>, Cause<'t>>;
+
+pub const SECONDS: Range = Range::number(0, 86_400, "a number of seconds from 0 to 86400");
+pub const RATE: Range = Range::whole(
+    *RATES_HZ.start() as i32,
+    *RATES_HZ.end() as i32,
+    "a whole number from 5000 to 44100",
+);
+pub const VOICES: Range = Range::whole(1, 32, "a whole number from 1 to 32");
+pub const PSD: Range =
+    Range::whole(0, PSDMAX as i32 - 1, "a whole number of frames from 0 to 16383");
+pub const PRIORITY: Range = Range::whole(0, 255, "a whole number from 0 to 255");
+pub const LOOP: Range = Range::whole(0, i32::MAX, "a start and an end frame, as in 100,2000");
+pub const GAIN: Range = Range::number(0, 8, "a number from 0 to 8");
+pub const SHARE: Range = Range::number(0, 1, "a number from 0 to 1");
+pub const LOSS: Range = Range::number(0, 120, "a number of decibels from 0 to 120");
+pub const RT60: Range = Range::number(0, 1000, "a number of seconds from 0 to 1000");
+pub const BUS_RT60: Range =
+    Range::number(0, 20, "a number of seconds from 0.05 to 20").from(Decimal::millionths(50_000));
+pub const PLACE: Range =
+    Range::number(-10_000, 10_000, "x,y,z in metres, each from -10000 to 10000");
+pub const SIZE: Range = Range::number(0, 1000, "x,y,z in metres, each from 0.1 to 1000")
+    .from(Decimal::millionths(100_000));
+
+pub fn gain(setting: Setting, range: Range) -> Read<Gain> {
+    Ok(setting.number(range)?.map(|gain| Gain::from_q16(gain.q16() as u32)))
+}
+
+pub fn pan(setting: Setting) -> Read<Pan> {
+    const PAN: Range = Range::number(-1, 1, "a number from -1 to 1");
+    Ok(setting.number(PAN)?.map(|pan| Pan::from_q16(pan.q16())))
+}
+
+pub fn pitch(setting: Setting) -> Read<Pitch> {
+    const PITCH: Range =
+        Range::number(0, 16, "a number from 0.015625 to 16").from(Decimal::millionths(15_625));
+    Ok(setting.number(PITCH)?.map(|pitch| Pitch::from_q16(pitch.q16() as u32)))
+}
+
+pub fn milliseconds(setting: Setting, range: Range) -> Read<u32> {
+    Ok(setting.number(range)?.map(|seconds| seconds.times(1000) as u32))
+}
+
+pub fn degrees_q16(setting: Setting) -> Read<i64> {
+    const DEGREES: Range =
+        Range::number(-36_000, 36_000, "a number of degrees from -36000 to 36000");
+    Ok(setting.number(DEGREES)?.map(|degrees| degrees.times(1 << 16)))
+}
+
+pub fn point(setting: Setting, range: Range) -> Read<Point> {
+    Ok(setting.numbers(range)?.map(|[x, y, z]| Point::from_q16(x.q16(), y.q16(), z.q16())))
+}
+
+pub fn floor_point(setting: Setting) -> Read<Point> {
+    const SPOT: Range = Range { wanted: "x,y in metres, each from -10000 to 10000", ..PLACE };
+    Ok(setting.numbers(SPOT)?.map(|[x, y]| Point::from_q16(x.q16(), y.q16(), 0)))
+}
