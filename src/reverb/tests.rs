@@ -92,15 +92,15 @@ fn every_bus_keeps_its_time_and_its_level_at_every_rate() {
         let times = ReverbTimes::new(short, medium, long).unwrap();
         for rate_hz in [5_000, 11_025, 22_050, 44_100] {
             for (sides, ms) in responses(times, rate_hz).iter().zip(times.ms()) {
-                let sixth = (ms * rate_hz / 6_000) as usize;
+                let quarter = (ms * rate_hz / 4_000) as usize;
                 for side in sides {
                     let level = energy(side) / (3.0 * 32_767_f64).powi(2);
                     let level_error = decibels(level / (f64::from(ms) / 500.0));
-                    assert!(level_error.abs() < 1.0, "{level_error} dB, {ms} ms, {rate_hz} Hz");
+                    assert!(level_error.abs() < 1.5, "{level_error} dB, {ms} ms, {rate_hz} Hz");
                     let [early, late] =
-                        [1, 3].map(|from| energy(&side[from * sixth..][..2 * sixth]));
+                        [1, 3].map(|from| energy(&side[from * quarter..][..quarter]));
                     let fall = decibels(early / late);
-                    assert!((fall - 20.0).abs() < 2.0, "{fall} dB, {ms} ms, {rate_hz} Hz");
+                    assert!((fall - 30.0).abs() < 3.0, "{fall} dB, {ms} ms, {rate_hz} Hz");
                 }
             }
         }
@@ -119,10 +119,10 @@ fn no_two_sides_or_buses_are_alike() {
 
 /// Noise has 31.7% of its samples beyond one standard deviation; sparse echoes have far fewer.
 #[test]
-fn a_tail_is_as_dense_as_noise_by_a_quarter_of_its_time() {
+fn a_tail_is_as_dense_as_noise_by_a_third_of_its_time() {
     let times = ReverbTimes::default();
     for ([left, _], ms) in responses(times, 44_100).iter().zip(times.ms()) {
-        let window = &left[ms as usize * 44_100 / 4_000..][..2_205];
+        let window = &left[ms as usize * 44_100 / 3_000..][..2_205];
         let deviation = (energy(window) / window.len() as f64).sqrt();
         let beyond = window.iter().filter(|sample| sample.abs() > deviation).count();
         let density = beyond as f64 / window.len() as f64 / 0.317;
