@@ -27,8 +27,13 @@ const RATES_HZ: [u32; 6] = [8000, 11_025, 16_000, 22_050, 32_000, 44_100];
 /// Instructions per emulated millisecond. A host that cannot keep up only takes longer.
 const CYCLES: u32 = 100_000;
 
-const TOGGLE_RECORDER: &str = "ctrl+F6";
-const QUIT: &str = "ctrl+F9";
+/// Binds these two keys, and passes none to the PC. A key that reached it could count as held at boot.
+const KEY_MAP: &str = include_str!("dosbox.map");
+const RECORD_KEY: &str = "r";
+const FAST_FORWARD_KEY: &str = "t";
+
+/// In host time. Starting takes a second or two.
+const START_LIMIT: Duration = Duration::from_secs(30);
 
 /// A PC to boot. Unless changed: a 386 with 4 MB and an SB16, recording at 44.1 kHz.
 #[derive(Clone)]
@@ -69,6 +74,7 @@ impl<'a> Dosbox<'a> {
         com1.set_nonblocking(true)?;
         fs::write(folder.path().join("dosbox.conf"), self.settings(com1.local_addr()?.port())?)?;
         fs::write(folder.path().join("disk.img"), self.disk)?;
+        fs::write(folder.path().join("dosbox.map"), KEY_MAP)?;
         fs::create_dir(folder.path().join("captures"))?;
 
         let display = Display::start(folder.path(), self.timeout)?;
@@ -80,19 +86,18 @@ impl<'a> Dosbox<'a> {
         dosbox.stdin(Stdio::null()).stdout(Stdio::null());
         let mut process = Process::spawn(DOSBOX, dosbox, Some(folder.path()), self.timeout)?;
 
+        process.set_timeout(self.timeout.min(START_LIMIT));
         let serial = process.poll("its serial port", || match com1.accept() {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
             accepted => Ok(Some(accepted?.0)),
         })?;
         serial.set_nonblocking(true)?;
-        process.poll("its prompt", || Ok(folder.path().join("READY").exists().then_some(())))?;
-        display.press(TOGGLE_RECORDER)?;
-        let recording =
-            process.poll("its recorder", || first_file(&folder.path().join("captures")))?;
-        display.press("Return")?;
+        let recording = start_recorder(&mut process, &display, folder.path())?;
+        display.hold(FAST_FORWARD_KEY)?;
+        process.set_timeout(self.timeout);
 
         let guest = Guest { process, log: Log::new(serial) };
-        Ok(RunningDosbox { guest, display, recording, _folder: folder })
+        Ok(RunningDosbox { guest, _display: display, recording, _folder: folder })
     }
 
     fn settings(&self, com1_port: u16) -> Result<String> {
@@ -113,15 +118,31 @@ impl<'a> Dosbox<'a> {
     }
 }
 
-fn first_file(folder: &Path) -> Result<Option<PathBuf>> {
-    Ok(fs::read_dir(folder)?.next().transpose()?.map(|entry| entry.path()))
+/// Gives the recording's path. A key is lost if DOSBox is replacing its window just then, but a
+/// second press too soon would stop the recorder: so the wait is counted in DOSBox's own time.
+fn start_recorder(process: &mut Process, display: &Display, folder: &Path) -> Result<PathBuf> {
+    /// `LAPS` grows by a line for each lap of the batch file's loop.
+    const PATIENCE_BYTES: u64 = 1000;
+    let laps = || folder.join("LAPS").metadata().map_or(0, |file| file.len());
+    let mut press_after = 0;
+    process.poll("its recorder", || {
+        let is_due = laps() > press_after;
+        if let Some(recording) = fs::read_dir(folder.join("captures"))?.next() {
+            return Ok(Some(recording?.path()));
+        }
+        if is_due {
+            display.press(RECORD_KEY)?;
+            press_after = laps() + PATIENCE_BYTES;
+        }
+        Ok(None)
+    })
 }
 
 /// A PC that is running.
 pub struct RunningDosbox {
     /// The kernel and its log.
     pub guest: Guest,
-    display: Display,
+    _display: Display,
     recording: PathBuf,
     _folder: TempDir,
 }
@@ -129,7 +150,7 @@ pub struct RunningDosbox {
 impl RunningDosbox {
     /// Ends DOSBox and gives all that it has played, with the silence of the boot before it.
     pub fn finish(mut self) -> Result<Audio> {
-        self.display.press(QUIT)?;
+        self.guest.process.ask_to_end();
         self.guest.process.wait(|| Ok(()))?;
         Audio::load(&self.recording).context("DOSBox left a broken recording")
     }

@@ -70,6 +70,19 @@ impl Process {
         Ok(Self { name, child, stderr, started: Instant::now(), timeout })
     }
 
+    /// Makes waits fail once the process has run for `timeout`.
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.timeout = timeout;
+    }
+
+    /// Sends the signal on which an emulator closes its files and ends.
+    pub fn ask_to_end(&mut self) {
+        // An error means that it has already gone.
+        if let Ok(None) = self.child.try_wait() {
+            let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
+        }
+    }
+
     /// Calls `attempt` until it gives a value, for as long as the process lives.
     pub fn poll<T>(
         &mut self,
@@ -144,13 +157,10 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Errors here mean that it has already gone.
-        if let Ok(None) = self.child.try_wait() {
-            let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
-            if self.exit_within(GRACE).is_none() {
-                let _ = self.child.kill();
-                let _ = self.child.wait();
-            }
+        self.ask_to_end();
+        if self.exit_within(GRACE).is_none() {
+            let _ = self.child.kill();
+            let _ = self.child.wait();
         }
     }
 }

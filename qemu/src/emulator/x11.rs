@@ -39,12 +39,23 @@ impl Display {
     /// Makes an SDL program open its window here.
     pub fn host(&self, program: &mut Command) {
         program.env("DISPLAY", &self.name).env("SDL_VIDEODRIVER", "x11");
+        // Emulated OpenGL takes longer to start than the PC does.
+        program.env("SDL_RENDER_DRIVER", "software").env("SDL_FRAMEBUFFER_ACCELERATION", "0");
     }
 
-    /// Presses keys and lets them go. The names are X's: `ctrl+F6`, `Return`.
-    pub fn press(&self, keys: &str) -> Result<()> {
+    /// Presses a key and lets it go.
+    pub fn press(&self, key: &str) -> Result<()> {
+        self.xdotool(["key", key])
+    }
+
+    /// Presses a key for good.
+    pub fn hold(&self, key: &str) -> Result<()> {
+        self.xdotool(["keydown", key])
+    }
+
+    fn xdotool(&self, args: [&str; 2]) -> Result<()> {
         let mut xdotool = XDOTOOL.command();
-        xdotool.args(["key", keys]).env("DISPLAY", &self.name);
+        xdotool.args(args).env("DISPLAY", &self.name);
         Process::spawn(XDOTOOL, xdotool, Some(&self.folder), self.timeout)?.wait(|| Ok(()))
     }
 }
