@@ -2,6 +2,11 @@
 
 ENTRY(kernel_entry)
 
+/* The least that a 4 MB machine offers: a BIOS may keep 8 KB under 640 KB and 128 KB at the top. */
+LEAST_LOW_END = 632K;
+LEAST_HIGH_END = 4M - 128K;
+FULL_DISK = 1440K;
+
 SECTIONS {
     . = 0x7C00;
     __sector_start = .;
@@ -14,7 +19,7 @@ SECTIONS {
     .loader.entry : { KEEP(*(.loader.entry)) }
     .loader.text  : { KEEP(*(.loader.text)) }
     .loader.data  : { KEEP(*(.loader.data)) }
-    __loader_end = ALIGN(512);
+    __loader_end = ALIGN(16);
 
     /* The stack grows down from the kernel, over the loader. */
     . = 0x14000;
@@ -22,19 +27,27 @@ SECTIONS {
     .text   : { *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }
     .data   : { *(.data .data.* .got .got.*) }
-    __kernel_end = ALIGN(512);
+    __kernel_end = ALIGN(16);
 
     /* Zeroed statics that would leave a 4 MB machine no room for a full disk. */
-    .low (NOLOAD) : {
+    .low (NOLOAD) : ALIGN(16) {
         *(.bss.low)
         . = ALIGN(16);
         __low_end = .;
     }
 
+    /* SB16.SYS is loaded whole at 1 MB: the loader, the unpacker, the packed kernel. */
     . = 0x100000;
-    .bss (NOLOAD) : {
+    __system_file = .;
+    . += ABSOLUTE(__loader_end) - ABSOLUTE(__loader_start);
+    .unpacker.data : { KEEP(*(.unpacker.header)) KEEP(*(.unpacker.data)) }
+    .unpacker.text : { KEEP(*(.unpacker.text)) }
+    __packed_kernel = ALIGN(512);
+
+    /* Once unpacked, the kernel clears these over its packed self. */
+    .bss (NOLOAD) : ALIGN(4K) {
         __bss_start = .;
-        /* First, so that the DMA ring starts an even 64 KB page. */
+        /* First, so that the DMA ring lies in an even 64 KB page. */
         *(.bss.dma)
         *(.bss .bss.*)
         . = ALIGN(16);
@@ -45,12 +58,12 @@ SECTIONS {
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }
 
-/* Sums that 16-bit relocations cannot express. */
-__loader_words = (ABSOLUTE(__loader_end) - ABSOLUTE(__loader_start)) / 2;
-__system_file_start = ABSOLUTE(__kernel_start) - 2 * __loader_words;
-__kernel_segment = ABSOLUTE(__kernel_start) / 16;
-__kernel_end_segment = ABSOLUTE(__kernel_end) / 16;
-__kernel_limit = 0x98000;
+/* The head of SB16.SYS, all but the packed kernel, is what the boot sector reads and sums. */
+__head_words = (ABSOLUTE(__packed_kernel) - ABSOLUTE(__system_file)) / 2;
+__head_end = ABSOLUTE(__loader_start) + 2 * __head_words;
 
-ASSERT(__loader_end <= 0x8800, "the loader runs into its track buffer")
-ASSERT(__low_end + 0x1000 <= __kernel_limit, "the kernel does not fit in 640 KB of low memory")
+ASSERT(__head_end <= 0x8800, "the head of SB16.SYS runs into the loader's track buffer")
+ASSERT(__low_end <= LEAST_LOW_END,
+       "the kernel does not fit below 640 KB: shrink it, or move a static out of .bss.low")
+ASSERT(__disk_start + FULL_DISK <= LEAST_HIGH_END,
+       "the statics leave no room for a full disk in 4 MB: shrink them, or move one to .bss.low")

@@ -1,5 +1,5 @@
-// The loader: checks the machine, copies the used part of the disk above 1 MB, takes the kernel
-// out of that copy and enters it in protected mode. It calls routines of the boot sector.
+// The loader: checks the machine, copies the used part of the disk above 1 MB, takes SB16.SYS
+// out of that copy and enters its unpacker in protected mode. It calls routines of the boot sector.
 
 .set FAT_BUFFER, 0x1000  // a FAT12 table is at most 12 sectors
 .set BAD_CLUSTER, 0xFF7
@@ -7,6 +7,15 @@
 .set DATA32, 0x10
 .set CODE16, 0x18
 .set DATA16, 0x20
+.set BIOS_VIDEO_MODE, 0x449
+
+// The BIOS would stop it from its timer tick, which has ended. Zero would hold the controller in
+// reset, which wedges some boards.
+.macro stop_motor
+    mov dx, 0x3F2
+    mov al, 0x0C
+    out dx, al
+.endm
 
 .pushsection .loader.entry, "ax"
 .code16
@@ -43,29 +52,30 @@ loader:
     call16 .Lfind_disk_end
     call16 .Lcheck_memory
     call16 .Lcopy_disk
-    call16 .Lextract_kernel
-    call16 .Lcheck_kernel
+    call16 .Lextract_system_file
 
-    // The BIOS stops the motor from its timer tick, which is about to end.
     cli
-    mov dx, 0x3F2
-    mov al, 0x0C
-    out dx, al
-
+    stop_motor
+    mov ebx, [low_memory_end]
+    mov ebp, [high_memory_end]
     lgdt [.Lgdt_pointer]
     mov eax, cr0
     or al, 1
     mov cr0, eax
-    mov ebx, offset boot_info
+    ljmp CODE16, offset .Lleave_loader
+.Lleave_loader:
+    mov ax, offset DATA32
+    mov ds, ax
+    mov es, ax
     // A far jump with a 32-bit offset, from 16-bit code.
     .byte 0x66, 0xEA
-    .long kernel_entry
+    .long unpack
     .word CODE32
 
 // Selects 80x25 text: mode 7 on a monochrome adapter, otherwise mode 3.
 .Lreset_display:
     mov ax, 7
-    cmp al, [0x449]
+    cmp al, [BIOS_VIDEO_MODE]
     je .Lset_mode
     mov al, 3
 .Lset_mode:
@@ -145,7 +155,7 @@ loader:
 
 .Lcheck_memory:
     mov si, offset .Llittle_low_memory
-    cmp dword ptr [low_memory_end], offset __kernel_limit
+    cmp dword ptr [low_memory_end], offset __low_end
     jb fail
     mov si, offset .Llittle_memory
     mov eax, [.Ldisk_end]
@@ -207,15 +217,12 @@ loader:
     pop ax
     ret16
 
-// Follows SB16.SYS through the FAT, and lays it out so that the kernel lands at __kernel_start.
-.Lextract_kernel:
+// Follows SB16.SYS through the FAT, and lays it out at 1 MB. A chain that ends early or strays
+// is left to the unpacker's checksum.
+.Lextract_system_file:
     mov ax, [SYSTEM_CLUSTER]
-    mov edi, offset __system_file_start
+    mov edi, offset __system_file
 .Lnext_cluster:
-    cmp ax, 2
-    jb fail_damaged
-    cmp ax, offset BAD_CLUSTER
-    jae fail_damaged
     push ax
     call16 cluster_to_sector
     call16 .Laddress_in_copy
@@ -223,26 +230,14 @@ loader:
     call16 .Lcopy_sectors
     pop ax
     call16 .Lfat_entry
-    cmp edi, offset __kernel_end
+    cmp ax, 2
+    jb fail_damaged
+    cmp edi, offset __disk_start  // the chain is a loop
+    jae fail_damaged
+    cmp ax, offset BAD_CLUSTER
     jb .Lnext_cluster
-    ret16
-
-// Summing the kernel where it will run also proves the copies above 1 MB and back.
-.Lcheck_kernel:
-    mov bx, offset __kernel_segment
-    xor dx, dx
-.Lnext_kernel_sector:
-    mov ds, bx
-    xor si, si
-    mov cx, 256
-    call16 add_to_checksum
-    add bx, 512 / 16
-    cmp bx, offset __kernel_end_segment
-    jb .Lnext_kernel_sector
-    push cs
-    pop ds
-    cmp dx, [kernel_checksum]
-    jne fail_damaged
+    cmp edi, offset __packed_kernel
+    jb fail_damaged
     ret16
 
 // Copies CX sectors from address ESI to EDI, in protected mode, and advances both.
@@ -285,16 +280,10 @@ loader:
     .word .Lgdt_pointer - .Lgdt - 1
     .long .Lgdt
 
-// The kernel's `BootInfo`.
 .balign 4
-boot_info:
 low_memory_end:  .long 0
 high_memory_end: .long 0
-disk_start:      .long __disk_start
-
 .Ldisk_end:      .long 0
-.global kernel_checksum
-kernel_checksum: .word 0  // set by the build
 .Lused_sectors:  .word 0
 
 .Lloading:  .asciz "Loading sb16 00%"

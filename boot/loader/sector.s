@@ -100,14 +100,14 @@
     call16 .Lread_one_sector
     inc ax
     add bh, 2
-    cmp bx, offset __loader_end
+    cmp bx, offset __head_end
     jb .Lnext_loader_sector
 
     pop si
-    mov cx, offset __loader_words
+    mov cx, offset __head_words
     xor dx, dx
     call16 add_to_checksum
-    cmp dx, [loader_checksum]
+    cmp dx, [head_checksum]
     jne fail_damaged
     jmp loader
 
@@ -234,6 +234,6 @@ add_to_checksum:
 .Ldamaged:           .asciz "damaged"
 .Ldisk_error:        .ascii "\r\nDisk read error "
 .Lerror_code:        .asciz "??h"
-.global loader_checksum
-loader_checksum:     .word 0  // set by the build
+.global head_checksum
+head_checksum:       .word 0  // set by the build
 .popsection

@@ -1,15 +1,16 @@
 //! Cuts the linked kernel into the boot sector and SB16.SYS, and seals both with checksums.
 
-use std::ops::Range;
-
 use anyhow::{Context, Result};
+use lz4::block::CompressionMode;
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
+
+const TIGHTEST: CompressionMode = CompressionMode::HIGHCOMPRESSION(12);
 
 /// What goes on the floppy.
 pub struct Image {
     /// The first sector, with its parameter block still blank.
     pub boot_sector: Vec<u8>,
-    /// The loader, then the kernel.
+    /// The loader and the unpacker, which are its head, and then the packed kernel.
     pub system_file: Vec<u8>,
 }
 
@@ -22,14 +23,24 @@ impl Image {
         let sector = address("__sector_start")?..address("__loader_start")?;
         let loader = sector.end..address("__loader_end")?;
         let kernel = address("__kernel_start")?..address("__kernel_end")?;
+        let head = address("__system_file")?..address("__packed_kernel")?;
 
-        let mut memory = load(elf, kernel.end)?;
-        // The loader holds the kernel's sum, so its own comes second.
-        seal(&mut memory, kernel.clone(), address("kernel_checksum")?);
-        seal(&mut memory, loader.clone(), address("loader_checksum")?);
+        let mut memory = load(elf, head.end)?;
+        memory.copy_within(loader, head.start);
+        let packed = lz4::block::compress(&memory[kernel], Some(TIGHTEST), false)?;
+
+        let store = |memory: &mut [u8], name: &str, bytes: &[u8]| {
+            address(name).map(|start| memory[start..][..bytes.len()].copy_from_slice(bytes))
+        };
+        let packed_end = u32::try_from(head.end + packed.len())?;
+        store(&mut memory, "packed_kernel_end", &packed_end.to_le_bytes())?;
+        store(&mut memory, "packed_kernel_checksum", &unpackers_sum(&packed).to_le_bytes())?;
+        // The head holds the kernel's sum, so its own comes second.
+        let head_sum = boot_sectors_sum(&memory[head.clone()]);
+        store(&mut memory, "head_checksum", &head_sum.to_le_bytes())?;
         Ok(Self {
             boot_sector: memory[sector].to_vec(),
-            system_file: [&memory[loader], &memory[kernel]].concat(),
+            system_file: [&memory[head], &packed].concat(),
         })
     }
 }
@@ -51,9 +62,13 @@ fn load(elf: &object::File, size: usize) -> Result<Vec<u8>> {
     Ok(memory)
 }
 
-/// Stores at `address` what the boot sector's `add_to_checksum` makes of `covered`.
-fn seal(memory: &mut [u8], covered: Range<usize>, address: usize) {
-    let words = memory[covered].as_chunks().0.iter().map(|&word| u16::from_le_bytes(word));
-    let sum = words.fold(0u16, |sum, word| sum.rotate_right(1).wrapping_add(word));
-    memory[address..address + 2].copy_from_slice(&sum.to_le_bytes());
+/// What `add_to_checksum` in sector.s makes of `bytes`.
+fn boot_sectors_sum(bytes: &[u8]) -> u16 {
+    let words = bytes.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word));
+    words.fold(0, |sum, word| sum.rotate_right(1).wrapping_add(word))
+}
+
+/// What `unpack` in unpacker.s makes of `bytes`.
+fn unpackers_sum(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0, |sum, &byte| sum.rotate_right(1).wrapping_add(byte.into()))
 }

@@ -1,4 +1,4 @@
-//! From the boot sector to Rust.
+//! From the boot sector, or a Multiboot loader, to Rust.
 
 use core::arch::global_asm;
 use core::slice;
@@ -7,6 +7,8 @@ global_asm!(
     include_str!("../../loader/sector.s"),
     include_str!("../../loader/loader.s"),
     include_str!("../../loader/memory.s"),
+    include_str!("../../loader/multiboot.s"),
+    include_str!("../../loader/unpacker.s"),
     options(raw),
 );
 
@@ -14,8 +16,8 @@ global_asm!(
 pub const CODE_SELECTOR: u16 = 0x08;
 const DATA_SELECTOR: u16 = 0x10;
 
-// Entered in protected mode with interrupts off and EBX pointing at a `BootInfo`. The loader's
-// descriptor table will be overwritten by the stack, so the kernel brings its own.
+// Entered in protected mode with interrupts off, and the ends of low and high memory in EBX and
+// EBP. The loader's descriptor table may be gone, so the kernel brings its own.
 global_asm!(
     ".pushsection .text.entry, \"ax\"",
     ".global kernel_entry",
@@ -30,7 +32,7 @@ global_asm!(
     "    mov fs, eax",
     "    mov gs, eax",
     "    mov ss, eax",
-    "    mov esp, offset __kernel_start - 12",
+    "    mov esp, offset __kernel_start - 8",
     "    cld",
     "    xor eax, eax",
     ".macro clear start, end",
@@ -42,6 +44,7 @@ global_asm!(
     ".endm",
     "    clear __kernel_end, __low_end",
     "    clear __bss_start, __bss_end",
+    "    push ebp",
     "    push ebx",
     "    call {start}",
     ".size kernel_entry, . - kernel_entry",
@@ -57,14 +60,6 @@ global_asm!(
     start = sym start,
 );
 
-/// What the loader found, as physical addresses.
-#[repr(C)]
-struct BootInfo {
-    low_memory_end: usize,
-    high_memory_end: usize,
-    disk_start: usize,
-}
-
 /// The memory that the kernel's code, statics and stack do not occupy.
 pub struct Memory {
     /// The rest of the first 640 KB.
@@ -73,19 +68,18 @@ pub struct Memory {
     pub disk: &'static mut [u8],
 }
 
-extern "C" fn start(boot_info: *const BootInfo) -> ! {
+extern "C" fn start(low_memory_end: usize, high_memory_end: usize) -> ! {
     unsafe extern "C" {
         static __low_end: u8;
+        static __disk_start: u8;
     }
-    // SAFETY: the loader passes its `boot_info`, which the stack is still far from reaching.
-    let BootInfo { low_memory_end, high_memory_end, disk_start } = unsafe { boot_info.read() };
     let region = |start: usize, end: usize| {
-        // SAFETY: paging is off, the loader has checked that both regions are RAM and not empty,
+        // SAFETY: paging is off, the loader has checked that both regions are RAM,
         // and the linker script puts nothing in them. This function runs once.
         unsafe { slice::from_raw_parts_mut(start as *mut u8, end - start) }
     };
     let low = region((&raw const __low_end).addr(), low_memory_end);
-    let disk = region(disk_start, high_memory_end);
+    let disk = region((&raw const __disk_start).addr(), high_memory_end);
 
     super::start();
     crate::main(Memory { low, disk })

@@ -8,7 +8,7 @@ use super::port::Port;
 /// Room for both halves.
 pub const RING_BYTES: usize = 16 * 1024;
 
-/// At the start of an even 64 KB page, which suits every chipset's 16-bit DMA.
+/// In an even 64 KB page, which suits every chipset's 16-bit DMA.
 #[unsafe(link_section = ".bss.dma")]
 static RING: Lock<StaticDmaBuffer<RING_BYTES>> = Lock::new(StaticDmaBuffer::new());
 

@@ -1,0 +1,93 @@
+// The unpacker: checks the packed kernel, unpacks it below 640 KB and enters it. It runs at 1 MB
+// in protected mode, with no stack and no BIOS, after our loader or a Multiboot one.
+
+.pushsection .unpacker.text, "ax"
+// EBX and EBP hold the ends of low and high memory, and the disk is at __disk_start.
+unpack:
+    mov esi, offset __packed_kernel
+    xor edx, edx
+    xor eax, eax
+.Lsum_packed_byte:
+    lodsb
+    ror edx, 1
+    add edx, eax
+    cmp esi, [packed_kernel_end]
+    jb .Lsum_packed_byte
+    mov esi, offset .Lkernel_damaged
+    cmp edx, [packed_kernel_checksum]
+    jne fail_without_bios
+
+// Takes the length in ECX further, if it is 15, by the bytes at ESI up to one that is not 255.
+.macro extend_length
+    cmp cl, 15
+    jne 3f
+2:  lodsb
+    add ecx, eax
+    cmp al, 255
+    je 2b
+3:
+.endm
+
+    // An LZ4 block: each token's halves count the bytes to copy from the block, then from earlier
+    // output. The last token has only the first kind.
+    mov esi, offset __packed_kernel
+    mov edi, offset __kernel_start
+.Lnext_token:
+    movzx edx, byte ptr [esi]
+    inc esi
+    mov ecx, edx
+    shr ecx, 4
+    extend_length
+    rep movsb
+    cmp esi, [packed_kernel_end]
+    jae kernel_entry
+
+    mov ecx, edx
+    and ecx, 15
+    movzx edx, word ptr [esi]  // how far back the match lies
+    add esi, 2
+    extend_length
+    add ecx, 4
+    neg edx
+    add edx, edi
+    xchg esi, edx
+    rep movsb
+    mov esi, edx
+    jmp .Lnext_token
+
+// Clears the screen, shows the text at ESI and stops. Del, as in Ctrl-Alt-Del, restarts the PC.
+fail_without_bios:
+    mov edx, 0xB8000
+    cmp byte ptr [BIOS_VIDEO_MODE], 7
+    jne .Lclear_screen
+    mov edx, 0xB0000
+.Lclear_screen:
+    mov edi, edx
+    mov ecx, 80 * 25
+    mov ax, 0x0720  // a grey space
+    rep stosw
+    mov edi, edx
+.Lshow_character:
+    stosw
+    lodsb
+    test al, al
+    jnz .Lshow_character
+.Lawait_del:
+    in al, 0x64
+    test al, 1
+    jz .Lawait_del
+    in al, 0x60
+    cmp al, 0x53
+    jne .Lawait_del
+    mov al, 0xFE  // pulse the reset line
+    out 0x64, al
+    jmp .Lawait_del
+.popsection
+
+.pushsection .unpacker.data, "aw"
+.balign 4
+.global packed_kernel_end, packed_kernel_checksum
+packed_kernel_end:      .long 0  // both set by the build
+packed_kernel_checksum: .long 0
+.Lkernel_damaged: .asciz "SB16.SYS is damaged"
+.popsection
