@@ -13,6 +13,7 @@ pub(super) const PAN_WITH_POSITION: Cause =
     Cause::Rule("a sound with a position cannot have psd or pan");
 
 #[derive(Clone, Copy)]
+#[allow(clippy::large_enum_variant, reason = "one exists at a time, and there is no heap")]
 pub(super) enum Action<'t> {
     Play(PlayLine<'t>),
     /// Something done to the voice of this name.

@@ -4,6 +4,7 @@ use super::action::Action;
 use super::units;
 use crate::text::{Cause, Decimal, Line, Setting};
 
+#[allow(clippy::large_enum_variant, reason = "one exists at a time, and there is no heap")]
 pub(super) enum Statement<'t> {
     Blank,
     /// A keyword and the rest of its line, for the [`Header`](super::Header) to read.
