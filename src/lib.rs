@@ -2,6 +2,8 @@
 
 #![no_std]
 
+#[cfg(feature = "sim")]
+extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
@@ -16,6 +18,8 @@ pub mod mixer;
 pub mod reverb;
 pub mod scene;
 pub mod signal;
+#[cfg(feature = "sim")]
+pub mod sim;
 pub mod sound;
 pub mod spatial;
 

@@ -1,0 +1,86 @@
+//! Physical memory: only the stretches that a test has put something in.
+
+#![allow(unsafe_code)]
+
+use alloc::{vec, vec::Vec};
+use core::ptr::NonNull;
+
+use super::Machine;
+use crate::driver::{BufferError, DmaBuffer};
+
+#[derive(Debug)]
+enum Bytes {
+    Owned(Vec<u8>),
+    /// Memory that a driver stores to. It stays readable for as long as the machine exists.
+    Shared(NonNull<[u8]>),
+}
+
+/// Stretches by physical address. A later one hides an earlier one.
+#[derive(Debug, Default)]
+pub(super) struct Memory(Vec<(usize, Bytes)>);
+
+impl Memory {
+    pub fn read(&self, address: usize) -> Option<u8> {
+        for (start, bytes) in self.0.iter().rev() {
+            let offset = address.wrapping_sub(*start);
+            match bytes {
+                Bytes::Owned(bytes) if offset < bytes.len() => return Some(bytes[offset]),
+                Bytes::Shared(bytes) if offset < bytes.len() => {
+                    // SAFETY: the offset is in bounds, and shared memory stays readable.
+                    return Some(unsafe { bytes.cast::<u8>().add(offset).read_volatile() });
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// A store by the 8237. It spares a driver's memory, which Rust takes to be the driver's alone.
+    pub fn overwrite(&mut self, address: usize, value: u8) {
+        for (start, bytes) in &mut self.0 {
+            if let Bytes::Owned(bytes) = bytes
+                && let Some(byte) = bytes.get_mut(address.wrapping_sub(*start))
+            {
+                *byte = value;
+            }
+        }
+    }
+}
+
+impl Machine {
+    /// Puts a copy of `bytes` at a physical address, in place of whatever was there.
+    pub fn write_memory(&self, physical: usize, bytes: &[u8]) {
+        let stretches = &mut self.board().dma.memory.0;
+        stretches.retain(|(start, old)| {
+            !matches!(old, Bytes::Owned(old) if *start == physical && old.len() <= bytes.len())
+        });
+        stretches.push((physical, Bytes::Owned(bytes.to_vec())));
+    }
+
+    /// The byte at a physical address, if anything was put there.
+    pub fn read_memory(&self, physical: usize) -> Option<u8> {
+        self.board().dma.memory.read(physical)
+    }
+
+    /// Lets the 8237 read a driver's own memory at a physical address.
+    ///
+    /// # Safety
+    ///
+    /// `memory` must stay initialised and readable while this machine or a clone of it is used.
+    pub unsafe fn map_memory(&self, physical: usize, memory: NonNull<[u8]>) {
+        self.board().dma.memory.0.push((physical, Bytes::Shared(memory)));
+    }
+
+    /// Makes a buffer for this crate's driver at a physical address. It starts full of loud
+    /// rubbish, and is never freed.
+    pub fn dma_buffer(&self, physical: usize, bytes: usize) -> Result<DmaBuffer, BufferError> {
+        let words = vec![0x5AC3_3CA5_u32; bytes.div_ceil(4)].leak();
+        let memory = NonNull::slice_from_raw_parts(NonNull::from(words).cast::<u8>(), bytes);
+        // SAFETY: the memory is initialised and leaked, and only the buffer will write it.
+        unsafe {
+            let buffer = DmaBuffer::new(memory, physical)?;
+            self.map_memory(physical, memory);
+            Ok(buffer)
+        }
+    }
+}
