@@ -9,8 +9,9 @@
 //! ```
 
 use crate::LineError;
+use crate::driver::{Blaster, BlasterError, Volume};
 use crate::spatial::{Plugins, Registry};
-use crate::text::{self, Cause, Line, PluginNames};
+use crate::text::{self, Cause, Line, PluginNames, Range};
 
 /// The file's name, in the root of the disk.
 pub const FILE_NAME: &str = "SB16.CFG";
@@ -18,17 +19,29 @@ pub const FILE_NAME: &str = "SB16.CFG";
 /// The longest file.
 pub const MAX_BYTES: usize = 16 * 1024;
 
+const KEYS: &[&str; 7] = {
+    let [a, b, c, d] = *PluginNames::KEYS;
+    &["blaster", "swap", "volume", a, b, c, d]
+};
+const VOLUME_DB: Range = Range::whole(-62, 0, "a whole number of decibels from -62 to 0");
+
 /// What the file says, with defaults for the rest. A later line replaces an earlier one.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Config {
     /// The plugins for a sound with a position, unless its scene names others.
     pub plugins: Plugins,
+    /// The card's settings, in place of detection.
+    pub blaster: Option<Blaster>,
+    /// Whether the card's left and right are exchanged.
+    pub swap: bool,
+    /// The card's analogue volume.
+    pub volume: Volume,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { plugins: Plugins::SPATIAL }
+        Self { plugins: Plugins::SPATIAL, blaster: None, swap: false, volume: Volume::MODERATE }
     }
 }
 
@@ -46,8 +59,34 @@ impl Config {
     }
 
     fn read<'t>(&mut self, line: &'t [u8], registry: &'static Registry) -> Result<(), Cause<'t>> {
-        let names = PluginNames(Line::new(line).settings(PluginNames::KEYS)?);
-        self.plugins = names.choose(registry, self.plugins)?;
+        if let Some(value) = blaster_value(line) {
+            let text = str::from_utf8(value).map_err(|_| BlasterError::Syntax)?;
+            self.blaster = Some(text.parse()?);
+            return Ok(());
+        }
+        let [blaster, swap, volume, plugins @ ..] = Line::new(line).settings(KEYS)?;
+        if blaster.is_given() {
+            return Err(Cause::Rule("BLASTER needs a line of its own: BLASTER=A220 I5 D1 H5"));
+        }
+        self.swap = swap.switch()?.unwrap_or(self.swap);
+        if let Some(db) = volume.number(VOLUME_DB)? {
+            self.volume = Volume::from_db(db.times(1) as i8);
+        }
+        self.plugins = PluginNames(plugins).choose(registry, self.plugins)?;
         Ok(())
     }
+}
+
+/// What follows `BLASTER=` or `SET BLASTER=`, as copied from an `AUTOEXEC.BAT`.
+fn blaster_value(line: &[u8]) -> Option<&[u8]> {
+    fn after<'t>(word: &str, text: &'t [u8]) -> Option<&'t [u8]> {
+        let (head, rest) = text.trim_ascii_start().split_at_checked(word.len())?;
+        head.eq_ignore_ascii_case(word.as_bytes()).then_some(rest)
+    }
+    let line = line.split(|&byte| byte == b'#').next()?;
+    let value = after("=", after("blaster", after("set", line).unwrap_or(line))?)?;
+    Some(match value.trim_ascii() {
+        [b'"', quoted @ .., b'"'] => quoted,
+        bare => bare,
+    })
 }

@@ -1,10 +1,12 @@
 //! Joins the driver to the mixer, in the card's interrupt handler.
 
 use sb16::Format;
-use sb16::driver::{Card, DmaBuffer, DriverError, Stream, X86Ports};
+use sb16::config::Config;
+use sb16::driver::{DmaBuffer, DriverError, Recovery, Stream, X86Ports};
 use sb16::mixer::MixerError;
 use sb16::scene::{Memory, Mixer, Player, Queues};
 
+use crate::card::Card;
 use crate::pc::cpu::Cpu;
 use crate::pc::{Lock, interrupts, isa, pic, pit};
 
@@ -33,11 +35,11 @@ pub struct Progress {
 /// The main loop's hold on the card and the mixer. There can be only one.
 pub struct Audio {
     pub player: Player,
-    pub irq: u8,
+    irq: u8,
 }
 
 impl Audio {
-    pub fn new(card: Card<X86Ports, pit::Delay>, ring: DmaBuffer, cpu: Cpu) -> Self {
+    pub fn new(card: Card, ring: DmaBuffer, cpu: Cpu, config: &Config) -> Self {
         let irq = card.resources().irq;
         let (queues, memory) =
             QUEUES.try_keep().zip(MEMORY.try_keep()).expect("there is one Audio");
@@ -45,7 +47,10 @@ impl Audio {
             mixer.set_loops(cpu.loops());
             Player::new(mixer, queues, memory)
         });
-        OUTPUT.try_with(|output| *output = Some(Output { stream: Stream::new(card, ring), cpu }));
+        let mut stream = Stream::new(card, ring);
+        stream.set_volume(config.volume);
+        stream.set_swapped(config.swap);
+        OUTPUT.try_with(|output| *output = Some(Output { stream, cpu }));
         interrupts::attach(irq, on_interrupt);
         Self { player: player.expect("the mixer is idle"), irq }
     }
@@ -76,8 +81,26 @@ impl Audio {
         with_output(self.irq, |output, _| output.stream.stop())
     }
 
-    /// Call this often: after an underrun, it is what lets the card interrupt again.
-    pub fn poll(&mut self) -> Progress {
+    /// Call this at every timer tick: it revives a card that has stopped, and after an underrun it
+    /// is what lets the card interrupt again. An error means that the stream has stopped.
+    pub fn watch(&mut self) -> Result<(), DriverError> {
+        let now_ms = pit::ticks().wrapping_mul(1000 / pit::TICKS_PER_SECOND);
+        let recovery = with_output(self.irq, |Output { stream, cpu }, mixer| {
+            stream.watch(now_ms, |half| {
+                cpu.preserving_vectors(|| mixer.fill(half));
+                self.player.pump();
+            })
+        })?;
+        match recovery {
+            None => {}
+            Some(Recovery::LostIrq) => defmt::warn!("watchdog: made up for a lost IRQ"),
+            Some(Recovery::ByteChannel) => defmt::warn!("watchdog: fell back to 8-bit DMA"),
+            Some(_) => defmt::warn!("watchdog: restarted the card"),
+        }
+        Ok(())
+    }
+
+    pub fn progress(&mut self) -> Progress {
         with_output(self.irq, |Output { stream, .. }, _| Progress {
             halves: stream.halves(),
             underruns: stream.underruns(),

@@ -5,6 +5,7 @@
 #![expect(clippy::result_large_err, reason = "a failure carries its text, and there is no heap")]
 
 mod audio;
+mod card;
 mod console;
 mod crash;
 mod pc;
@@ -14,7 +15,7 @@ use core::convert::Infallible;
 use core::fmt::Display;
 
 use sb16::config::{self, Config};
-use sb16::driver::{Card, DriverError};
+use sb16::driver::{BASE_PORTS, Blaster, DriverError};
 use sb16::scene::Scene;
 use sb16::spatial::Registry;
 use sb16_boot::arena::Arena;
@@ -25,7 +26,8 @@ use sb16_boot::ui::clipped;
 use audio::Audio;
 use console::{Console, Failure};
 use pc::cpu::Cpu;
-use pc::{interrupts, isa, keyboard, pit};
+use pc::keyboard::{self, KeyCode};
+use pc::{interrupts, isa, pit};
 
 /// The first of these that is in the root directory plays at boot.
 const SCENES: [&str; 2] = ["AUTORUN.SCN", "DEMO.SCN"];
@@ -47,11 +49,16 @@ fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible
         Volume::mount(memory.disk).map_err(|error| Failure::new("Bad disk", &error))?;
     let mut arena = Arena::new([memory.low, spare]);
 
-    let config = read_config(&volume)?;
-    let mut audio = find_card(cpu, console)?;
+    let mut config = read_config(&volume)?;
+    let mut scenes = &SCENES[..];
+    if keyboard::was_held_at_boot() {
+        config.blaster = ask_where_to_look(console).or(config.blaster);
+        scenes = &SCENES[1..];
+    }
+    let mut audio = find_card(cpu, &config, console)?;
     audio.player.set_plugins(&Registry::BUILT_IN, config.plugins);
 
-    let (name, text) = find_scene(&volume)?;
+    let (name, text) = find_scene(&volume, scenes)?;
     let cannot_play = |cause: &dyn Display| {
         Failure::new("Cannot play the scene", &format_args!("{name}: {cause}"))
     };
@@ -66,9 +73,7 @@ fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible
         performance::give(name, format, &mut audio, console)?;
         // Keys pressed while the scene played out do not count.
         while keyboard::take_key().is_some() {}
-        while keyboard::take_key().is_none() {
-            interrupts::wait();
-        }
+        keyboard::wait_for_key();
     }
 }
 
@@ -83,31 +88,68 @@ fn read_config(volume: &Volume) -> Result<Config, Failure> {
     }
 }
 
-fn find_card(cpu: Cpu, console: &mut Console) -> Result<Audio, Failure> {
-    let (ports, ring) = isa::claim().expect("the linker script places the ring");
-    let announce = |base| {
-        let text = format_args!(
-            "Trying port {base:#x}.\nIf this stays on the screen, another device has that port."
-        );
-        console.show("Looking for the card", &clipped::<128>(text), &[]);
+/// Touches nothing until the user has chosen one port, or `None` for the usual search.
+fn ask_where_to_look(console: &Console) -> Option<Blaster> {
+    const PORT_KEYS: [KeyCode; 4] = [KeyCode::Key1, KeyCode::Key2, KeyCode::Key3, KeyCode::Key4];
+    const LONGEST_REPEAT_TICKS: u32 = pit::TICKS_PER_SECOND / 2;
+
+    let text = "A key was held, so no port has been probed and AUTORUN.SCN will not play.";
+    let keys = [("Enter", "Search"), ("1", "220"), ("2", "240"), ("3", "260"), ("4", "280")];
+    console.show("Probing skipped", text, &keys);
+    defmt::info!("probing skipped");
+
+    // The held key must not count as the answer.
+    let mut last_key_tick = pit::ticks();
+    while pit::ticks().wrapping_sub(last_key_tick) < LONGEST_REPEAT_TICKS {
+        if keyboard::take_key().is_some() {
+            last_key_tick = pit::ticks();
+        }
+        interrupts::wait();
+    }
+    defmt::info!("waiting for a choice of port");
+    loop {
+        let key = keyboard::wait_for_key();
+        let chosen = PORT_KEYS.into_iter().zip(BASE_PORTS).find(|&(port_key, _)| port_key == key);
+        if chosen.is_some() || matches!(key, KeyCode::Return | KeyCode::NumpadEnter) {
+            return chosen.map(|(_, base)| Blaster::new(base));
+        }
+    }
+}
+
+fn find_card(cpu: Cpu, config: &Config, console: &mut Console) -> Result<Audio, Failure> {
+    let (ports, mut ring) = isa::claim().expect("the linker script places the ring");
+    let mut announce = |probe| {
+        let text = clipped::<256>(format_args!(
+            "Trying {probe}.\nIf this stays on the screen, another device is in the way. Hold Shift \
+             while the PC starts, or put a BLASTER line in SB16.CFG."
+        ));
+        console.show("Looking for the card", &text, &[]);
+        defmt::info!("probing: {=str}", clipped::<32>(probe));
     };
-    let card = Card::scan(ports, pit::Delay, announce).map_err(|error| {
-        let is_absent = matches!(error, DriverError::NoCard { .. });
+    let card = card::find(ports, &mut ring, config.blaster, &mut announce).map_err(|error| {
+        let is_absent = matches!(error, DriverError::NoCard { .. } | DriverError::NoAnswer(_));
         Failure::new(if is_absent { "No sound card" } else { "Cannot use the card" }, &error)
     })?;
 
-    let (version, resources) = (card.version(), card.resources());
-    console.card = clipped(format_args!("Sound Blaster 16, DSP {version}, {resources}"));
+    let (model, version, blaster) = (card.model(), card.version(), card.blaster());
+    console.card = clipped(format_args!("{model}, DSP {version}, {blaster}"));
     defmt::info!("card: {=str}", console.card);
-    Ok(Audio::new(card, ring, cpu))
+    if let Some(pnp) = card.pnp() {
+        let by = if pnp.configured_by_driver { "sb16" } else { "the BIOS" };
+        defmt::info!("plug and play: {=str}, configured by {=str}", clipped::<8>(pnp.card), by);
+    }
+    Ok(Audio::new(card, ring, cpu, config))
 }
 
 type SceneFile = (&'static str, Result<&'static [u8], fat::Error>);
 
-fn find_scene(volume: &Volume<'static>) -> Result<SceneFile, Failure> {
-    let mut files = SCENES.into_iter().map(|name| (name, volume.read(name)));
+fn find_scene(volume: &Volume<'static>, names: &[&'static str]) -> Result<SceneFile, Failure> {
+    let mut files = names.iter().map(|&name| (name, volume.read(name)));
     files.find(|(_, text)| *text != Err(fat::Error::NotFound)).ok_or_else(|| {
-        let [autorun, demo] = SCENES;
-        Failure::new("Nothing to play", &format_args!("the disk has neither {autorun} nor {demo}"))
+        let text: &dyn Display = match names {
+            [autorun, demo] => &format_args!("the disk has neither {} nor {}", *autorun, *demo),
+            _ => &format_args!("the disk has no {}", SCENES[1]),
+        };
+        Failure::new("Nothing to play", text)
     })
 }

@@ -14,8 +14,6 @@ use crate::pc::{interrupts, pit};
 /// Halves that pass between mixing a scene's last frame and stopping the card: two to play the
 /// ring out, and three of silence that push it through an emulator's buffers.
 const TAIL_HALVES: u32 = 5;
-/// A half lasts 0.41 s at the lowest rate.
-const WATCHDOG_SECONDS: u32 = 3;
 const TICKS_PER_REDRAW: u32 = pit::TICKS_PER_SECOND / 10;
 const VOICES: usize = 32;
 
@@ -32,16 +30,7 @@ pub fn give(
     defmt::info!("scene started: {=str} rate={} bits={} channels={}", name, rate, bits, channels);
     audio.start().map_err(|error| card_failure(&error))?;
 
-    let now = pit::ticks();
-    let mut performance = Performance {
-        name,
-        format,
-        audio,
-        console,
-        halves: 0,
-        last_half_tick: now,
-        redraw_tick: None,
-    };
+    let mut performance = Performance { name, format, audio, console, redraw_tick: None };
     let played = performance.play();
     let stopped = audio.stop();
     let ending = played?;
@@ -73,9 +62,6 @@ struct Performance<'a> {
     format: Format,
     audio: &'a mut Audio,
     console: &'a mut Console,
-    /// The halves that the card has played, and when that number last changed.
-    halves: u32,
-    last_half_tick: u32,
     /// When the screen was last drawn.
     redraw_tick: Option<u32>,
 }
@@ -96,29 +82,20 @@ impl Performance<'_> {
             interrupts::wait();
         };
 
-        self.watch_card()?;
-        let halves_at_end = self.halves;
-        while self.halves.wrapping_sub(halves_at_end) < TAIL_HALVES {
+        let halves_at_end = self.audio.progress().halves;
+        while self.audio.progress().halves.wrapping_sub(halves_at_end) < TAIL_HALVES {
             interrupts::wait();
-            self.watch_card()?;
+            match (self.watch_card(), &ending) {
+                // Whoever pressed Esc has no more use for the card.
+                (Err(_), Ending::Escaped { .. }) => break,
+                (watched, _) => watched?,
+            }
         }
         Ok(ending)
     }
 
-    /// Fails if the card has stopped asking for sound.
     fn watch_card(&mut self) -> Result<(), Failure> {
-        let halves = self.audio.poll().halves;
-        if halves != self.halves {
-            (self.halves, self.last_half_tick) = (halves, pit::ticks());
-        }
-        if ticks_since(self.last_half_tick) > WATCHDOG_SECONDS * pit::TICKS_PER_SECOND {
-            return Err(card_failure(&format_args!(
-                "the card gave no interrupt on IRQ {} for {WATCHDOG_SECONDS} seconds; check that \
-                 its IRQ and DMA channels are free, and kept for ISA in the BIOS setup",
-                self.audio.irq
-            )));
-        }
-        Ok(())
+        self.audio.watch().map_err(|error| card_failure(&error))
     }
 
     fn redraw(&mut self, caption: &str) {
@@ -137,7 +114,7 @@ fn figures(format: Format, audio: &mut Audio) -> Playback {
         frames: audio.player.control().now(),
         voices: status.voices,
         voice_limit: VOICES,
-        underruns: audio.poll().underruns,
+        underruns: audio.progress().underruns,
         late_commands: status.late_commands,
     }
 }

@@ -1,38 +1,12 @@
-//! Finding a card and learning what it is.
+//! A card that has been found: what it is, and its volume.
 
-use core::ops::RangeInclusive;
-
-use bitflags::bitflags;
 use embedded_hal::delay::DelayNs;
 
 use super::dsp::Dsp;
-use super::spec::ct1745::register;
-use super::spec::dsp::{RATES_HZ, SB16_MAJOR};
-use super::{DriverError, Ports, Resources, Version, Volume};
-use crate::Format;
-
-/// The ports that [`Card::scan`] tries, in order. An NE2000 at 0x280 can hang when it is probed,
-/// so that comes last.
-pub const BASE_PORTS: [u16; 4] = [0x220, 0x240, 0x260, 0x280];
-
-/// Where a card's block of ports can begin. Anywhere else, a probe would hit some other device.
-const POSSIBLE_BASES: RangeInclusive<u16> = 0x210..=0x2E0;
-const PORTS_PER_CARD: u16 = 0x10;
-
-bitflags! {
-    /// What a card can do.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Capabilities: u16 {
-        /// It plays two channels.
-        const STEREO = 1 << 0;
-        /// It plays 16-bit samples.
-        const SIXTEEN_BIT = 1 << 1;
-        /// It has a 16-bit DMA channel.
-        const WORD_DMA = 1 << 2;
-        /// It has an analogue volume control.
-        const VOLUME = 1 << 3;
-    }
-}
+use super::model::Family;
+use super::spec::{ct1345, ct1745};
+use super::{Blaster, Capabilities, DriverError, Pnp, Ports, Resources, Version, Volume};
+use crate::{Bits, Format};
 
 /// A card that has answered, is silent, and has its volume at [`Volume::MODERATE`].
 ///
@@ -40,69 +14,46 @@ bitflags! {
 #[derive(Debug)]
 pub struct Card<P, D> {
     pub(super) dsp: Dsp<P, D>,
+    pub(super) resources: Resources,
+    pub(super) pnp: Option<Pnp>,
     version: Version,
-    resources: Resources,
     volume: Volume,
 }
 
 impl<P: Ports, D: DelayNs> Card<P, D> {
-    /// Opens the first card that answers at one of [`BASE_PORTS`].
-    ///
-    /// A probe can hang a machine that has another device there, so `before_probe` is given each
-    /// base port before it is touched: put it on the screen.
-    pub fn scan(
-        ports: P,
-        delay: D,
-        mut before_probe: impl FnMut(u16),
-    ) -> Result<Self, DriverError> {
-        let mut dsp = Dsp { ports, delay, base: 0 };
-        for base in BASE_PORTS {
-            before_probe(base);
-            dsp.base = base;
-            if dsp.reset().is_ok() {
-                return Self::identify(dsp);
-            }
+    /// Takes a DSP that has answered a reset. The wiring is still to be learnt.
+    pub(super) fn identify(mut dsp: Dsp<P, D>, pnp: Option<Pnp>) -> Result<Self, DriverError> {
+        let (version, resources) = (dsp.version()?, Resources::usual(dsp.base));
+        let mut card = Self { dsp, resources, pnp, version, volume: Volume::MODERATE };
+        if card.family() >= Family::Pro {
+            card.dsp.write_mixer(ct1745::register::RESET, 0);
         }
-        Err(DriverError::NoCard { tried: &BASE_PORTS })
-    }
-
-    /// Opens the card at `base`, and touches no other port.
-    pub fn open(ports: P, delay: D, base: u16) -> Result<Self, DriverError> {
-        if !POSSIBLE_BASES.contains(&base) || !base.is_multiple_of(PORTS_PER_CARD) {
-            return Err(DriverError::BadBasePort(base));
-        }
-        let mut dsp = Dsp { ports, delay, base };
-        dsp.reset()?;
-        Self::identify(dsp)
-    }
-
-    fn identify(mut dsp: Dsp<P, D>) -> Result<Self, DriverError> {
-        let version = dsp.version()?;
-        if version.major < SB16_MAJOR {
-            return Err(DriverError::OldDsp { base: dsp.base, version });
-        }
-        let irq_select = dsp.read_mixer(register::IRQ_SELECT);
-        let dma_select = dsp.read_mixer(register::DMA_SELECT);
-        let resources = Resources::decode(dsp.base, irq_select, dma_select)?;
-
-        // No DOS utility has run, and the chip's defaults come to -28 dB. The master is set
+        // No DOS utility has run, and an SB16's defaults come to -28 dB. The master is set
         // before the voice is raised, so that the output is never louder than it ends up.
-        dsp.write_mixer(register::RESET, 0);
-        let mut card = Self { dsp, version, resources, volume: Volume::MODERATE };
         card.set_volume(card.volume);
-        card.set_both_sides(register::VOICE, Volume::FULL);
+        card.set_voice(Volume::FULL);
         Ok(card)
     }
 
-    /// Sets the analogue master volume. The samples are not changed.
+    /// Sets the analogue master volume, if the card has one. The samples are not changed.
     pub fn set_volume(&mut self, volume: Volume) {
-        self.set_both_sides(register::MASTER, volume);
+        self.set_level(ct1745::register::MASTER, ct1345::register::MASTER, volume);
         self.volume = volume;
     }
 
-    fn set_both_sides(&mut self, registers: [u8; 2], volume: Volume) {
-        for register in registers {
-            self.dsp.write_mixer(register, volume.register_value());
+    pub(super) fn set_voice(&mut self, volume: Volume) {
+        self.set_level(ct1745::register::VOICE, ct1345::register::VOICE, volume);
+    }
+
+    fn set_level(&mut self, on_sb16: [u8; 2], on_pro: u8, volume: Volume) {
+        match self.family() {
+            Family::Sb16 => {
+                for register in on_sb16 {
+                    self.dsp.write_mixer(register, volume.for_ct1745());
+                }
+            }
+            Family::Pro => self.dsp.write_mixer(on_pro, volume.for_ct1345()),
+            _ => {}
         }
     }
 
@@ -116,20 +67,54 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         self.version
     }
 
-    /// The port, IRQ and DMA channels that the card reported.
+    pub(super) fn family(&self) -> Family {
+        Family::of(self.version)
+    }
+
+    /// The card's name, as far as its DSP and Plug and Play id tell. A clone gets the name of the
+    /// card that it copies.
+    pub fn model(&self) -> &'static str {
+        match self.family() {
+            Family::Sb1 => "Sound Blaster 1.x",
+            Family::Sb15 => "Sound Blaster 1.5",
+            Family::Sb2 => "Sound Blaster 2.0",
+            Family::Pro => "Sound Blaster Pro",
+            Family::Sb16 => {
+                self.pnp.and_then(|pnp| pnp.device.model()).unwrap_or("Sound Blaster 16")
+            }
+        }
+    }
+
+    /// What Plug and Play says of the card, if it was asked and knows it.
+    pub fn pnp(&self) -> Option<Pnp> {
+        self.pnp
+    }
+
+    /// The port, IRQ and DMA channels in use.
     pub fn resources(&self) -> Resources {
         self.resources
     }
 
+    /// The same as DOS programs want them, in `BLASTER`.
+    pub fn blaster(&self) -> Blaster {
+        let Resources { base, irq, dma8, .. } = self.resources;
+        let dma16 = (self.family() == Family::Sb16).then(|| self.resources.dma_for(Bits::Sixteen));
+        let card_type = Some(self.family().blaster_type());
+        Blaster { base, irq: Some(irq), dma8: Some(dma8), dma16, card_type }
+    }
+
     /// What the card can do.
     pub fn capabilities(&self) -> Capabilities {
-        let mut found = Capabilities::STEREO | Capabilities::SIXTEEN_BIT | Capabilities::VOLUME;
+        let mut found = Capabilities::empty();
+        found.set(Capabilities::STEREO | Capabilities::VOLUME, self.family() >= Family::Pro);
+        found.set(Capabilities::SIXTEEN_BIT, self.family() == Family::Sb16);
         found.set(Capabilities::WORD_DMA, self.resources.dma16.is_some());
         found
     }
 
-    /// The format nearest to `wanted` that the card plays: the rate is held to 5 to 44.1 kHz.
+    /// The format nearest to `wanted` that the card plays, with the rate that it really runs at.
+    /// An SB Pro keeps stereo at the cost of rate.
     pub fn grant(&self, wanted: Format) -> Format {
-        Format { rate_hz: wanted.rate_hz.clamp(*RATES_HZ.start(), *RATES_HZ.end()), ..wanted }
+        self.family().grant(wanted)
     }
 }

@@ -63,7 +63,16 @@ impl Channel {
         latest
     }
 
-    fn unmask(self, ports: &mut impl Ports) {
+    /// Whether the channel has passed the end of its ring since this was last asked.
+    pub fn take_wrapped(self, ports: &mut impl Ports) -> bool {
+        ports.read(self.controller().status) >> self.select() & 1 == 1
+    }
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    pub fn unmask(self, ports: &mut impl Ports) {
         ports.write(self.controller().mask, self.select());
     }
 
@@ -71,7 +80,7 @@ impl Channel {
         ports.write(self.controller().mode, mode.bits() | self.select());
     }
 
-    fn moves_bytes(self) -> bool {
+    pub fn moves_bytes(self) -> bool {
         self.0 < i8237::CHANNELS_PER_CONTROLLER
     }
 

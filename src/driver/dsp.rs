@@ -1,34 +1,17 @@
 //! Conversation with the chips on a card. Every wait is bounded.
 
-use core::fmt;
-
 use embedded_hal::delay::DelayNs;
 
 use super::spec::ct1745::{self, IrqStatus};
-use super::spec::dsp::{self, Mode, command, port};
-use super::{DriverError, Ports};
-use crate::{Bits, Channels, Format};
+use super::spec::dsp::{self, command, port};
+use super::{DriverError, Ports, Version};
 
 /// About a tenth of a second on the ISA bus.
 const POLLS: u32 = 100_000;
+/// Turning the speaker on can outlast one round of polls.
+const SPEAKER_WAITS: u32 = 3;
 /// Creative's cards need 3; the rest is margin for clones and for a hasty delay.
 const RESET_PULSE_US: u32 = 100;
-
-/// The version of the DSP's firmware, which tells the family of the card. Prints as `4.05`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Version {
-    /// 4 on an SB16 or AWE, 3 on an SB Pro.
-    pub major: u8,
-    /// The revision.
-    pub minor: u8,
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{:02}", self.major, self.minor)
-    }
-}
 
 /// The DSP at one base port, and the mixer chip beside it.
 #[derive(Debug)]
@@ -56,32 +39,15 @@ impl<P: Ports, D: DelayNs> Dsp<P, D> {
         Ok(Version { major: reply()?, minor: reply()? })
     }
 
-    pub fn set_rate(&mut self, rate_hz: u16) -> Result<(), DriverError> {
-        // Drivers proven on real cards set both directions, even for playback alone.
-        self.send(command::OUTPUT_RATE, &rate_hz.to_be_bytes())?;
-        self.send(command::INPUT_RATE, &rate_hz.to_be_bytes())
+    pub fn speaker_on(&mut self) -> Result<(), DriverError> {
+        self.send(command::SPEAKER_ON, &[])?;
+        let done = (0..SPEAKER_WAITS).find_map(|_| self.poll(port::WRITE, 0));
+        done.ok_or(DriverError::DspBusy(command::SPEAKER_ON))
     }
 
-    /// Starts auto-init playback, with an IRQ after every `block_frames`.
-    pub fn play(&mut self, format: Format, block_frames: usize) -> Result<(), DriverError> {
-        let (command, mut mode) = match format.bits {
-            Bits::Eight => (command::PLAY_8, Mode::empty()),
-            Bits::Sixteen => (command::PLAY_16, Mode::SIGNED),
-        };
-        mode.set(Mode::STEREO, format.channels == Channels::Stereo);
-        // The DSP counts single samples, whatever the width of the DMA channel.
-        let [low, high] = ((block_frames * format.channels.count() - 1) as u16).to_le_bytes();
-        self.send(command, &[mode.bits(), low, high])
-    }
-
-    pub fn set_paused(&mut self, bits: Bits, paused: bool) -> Result<(), DriverError> {
-        let command = match (bits, paused) {
-            (Bits::Eight, true) => command::PAUSE_8,
-            (Bits::Eight, false) => command::RESUME_8,
-            (Bits::Sixteen, true) => command::PAUSE_16,
-            (Bits::Sixteen, false) => command::RESUME_16,
-        };
-        self.send(command, &[])
+    /// For cards before the SB16, which have one IRQ and cannot say whether it is pending.
+    pub fn acknowledge_blindly(&mut self) {
+        self.read(port::ACKNOWLEDGE_8);
     }
 
     pub fn pending_irqs(&mut self) -> IrqStatus {
@@ -113,7 +79,7 @@ impl<P: Ports, D: DelayNs> Dsp<P, D> {
         self.write_and_settle(ct1745::port::DATA, value);
     }
 
-    fn send(&mut self, command: u8, arguments: &[u8]) -> Result<(), DriverError> {
+    pub fn send(&mut self, command: u8, arguments: &[u8]) -> Result<(), DriverError> {
         for &byte in [command].iter().chain(arguments) {
             // The busy bit flickers even when idle, so nothing may come between poll and write.
             self.poll(port::WRITE, 0).ok_or(DriverError::DspBusy(command))?;

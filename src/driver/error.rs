@@ -4,7 +4,7 @@ use core::fmt;
 
 use thiserror::Error;
 
-use super::{Version, ring::MIN_HALF_FRAMES};
+use super::{BlasterError, ring::MIN_HALF_FRAMES};
 
 /// Why the card could not be found or driven.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
@@ -12,7 +12,7 @@ use super::{Version, ring::MIN_HALF_FRAMES};
 #[non_exhaustive]
 pub enum DriverError {
     /// A scan found nothing.
-    #[error("no Sound Blaster found; tried ports {}", PortList(tried))]
+    #[error("no Sound Blaster found; tried Plug and Play and ports {}", PortList(tried))]
     NoCard {
         /// The base ports, in the order of probing.
         tried: &'static [u16],
@@ -29,20 +29,60 @@ pub enum DriverError {
     /// The DSP took this command and never replied.
     #[error("the DSP did not reply to command {0:#04x}")]
     NoReply(u8),
-    /// The card is an SB Pro or older, or a clone of one.
-    #[error("the card at port {base:#x} has DSP {version}; an SB16 (DSP 4.00 or later) is needed")]
-    OldDsp {
-        /// Where the card answered.
-        base: u16,
-        /// What it reported.
-        version: Version,
+    /// Settings given by hand name something that no card has.
+    #[error(transparent)]
+    BadSettings(#[from] BlasterError),
+    /// The card at this base port does not report its wiring, as none before the SB16 does.
+    /// [`Card::find`](super::Card::find) can probe for it.
+    #[error(
+        "the card at port {0:#x} does not report its IRQ and DMA; they must be probed or given"
+    )]
+    NeedsProbing(u16),
+    /// The card at this base port was made to interrupt, and no line fired.
+    #[error(
+        "the card at port {0:#x} interrupts on no IRQ; check its jumper, and that the BIOS setup keeps that IRQ for ISA"
+    )]
+    IrqNotFound(u16),
+    /// The card at this base port was made to play, and no channel moved.
+    #[error("the card at port {0:#x} plays from none of DMA 0, 1 and 3; check its jumpers")]
+    DmaNotFound(u16),
+    /// A Plug and Play card could not be configured.
+    #[error(
+        "other devices have every port, IRQ or DMA channel that the Plug and Play card can use"
+    )]
+    NoFreeResources,
+    /// The card's interrupts do not arrive on this line, or on any other that was watched.
+    #[error(
+        "no interrupt comes on IRQ {0}; check that it is the card's, and that the BIOS setup keeps it for ISA"
+    )]
+    NoInterrupt(u8),
+    /// The card interrupts on another line.
+    #[error("the card interrupts on IRQ {found}, not {expected}")]
+    WrongIrq {
+        /// The line in its [`Resources`](super::Resources).
+        expected: u8,
+        /// The line that fired.
+        found: u8,
     },
-    /// Mixer register 0x80, given here, names no IRQ or several.
-    #[error("the card has no single IRQ assigned (mixer register 0x80 reads {0:#04x})")]
-    NoIrq(u8),
-    /// Mixer register 0x81, given here, names no 8-bit channel.
-    #[error("the card has no 8-bit DMA channel assigned (mixer register 0x81 reads {0:#04x})")]
-    NoDma(u8),
+    /// The card takes nothing from this DMA channel.
+    #[error(
+        "DMA channel {0} does not move; check that it is the card's, and that the BIOS setup keeps it for ISA"
+    )]
+    DmaStalled(u8),
+    /// The card ends its blocks, but takes nothing from this DMA channel.
+    #[error("interrupts come, but DMA channel {0} does not move; check that it is the card's")]
+    IrqWithoutDma(u8),
+    /// The card plays from another channel.
+    #[error("the card plays from DMA channel {found}, not {expected}")]
+    WrongDma {
+        /// The channel in its [`Resources`](super::Resources).
+        expected: u8,
+        /// The channel that moved.
+        found: u8,
+    },
+    /// 16-bit DMA was to be checked on a card before the SB16.
+    #[error("the card has no 16-bit sound")]
+    NoSixteenBit,
     /// A half of this many frames is too short, or would leave the second half misaligned.
     #[error(
         "a half of {0} frames cannot be played; use {MIN_HALF_FRAMES} or more, making a multiple of 4 bytes"

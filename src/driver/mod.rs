@@ -1,4 +1,4 @@
-//! The Sound Blaster 16 driver: it finds the card and plays a ring of two halves over ISA DMA.
+//! The Sound Blaster driver: it finds the card and plays a ring of two halves over ISA DMA.
 //!
 //! A [`Card`] and a [`DmaBuffer`] make a [`Stream`]. The card interrupts each time it has played a
 //! half, and the handler fills that half again.
@@ -16,7 +16,7 @@
 //!
 //! // SAFETY: we run in ring 0, memory is identity-mapped, and the ring is claimed once.
 //! let (ports, ring) = unsafe { (X86Ports::new(), RING.claim(|address| address)?) };
-//! let card = Card::scan(ports, PortDelay::new(ports), |_base| {})?;
+//! let card = Card::scan(ports, PortDelay::new(ports), |_probe| {})?;
 //! let mut stream = Stream::new(card, ring);
 //! stream.start(Format::CD, 1024, render)?;
 //! unmask_irq(stream.card().resources().irq);
@@ -32,6 +32,9 @@
 //! # #[cfg(not(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64"))))]
 //! # fn main() {}
 //! ```
+//!
+//! That serves any SB16 or AWE. [`Card::find`] also probes for the wiring of older cards and takes
+//! a [`Blaster`] line, [`Stream::watch`] recovers from faults, and [`Stream::check`] diagnoses them.
 //!
 //! # Interrupts
 //!
@@ -49,25 +52,41 @@
 //! The mask keeps the handler from being entered twice. The 8259 remembers an IRQ that comes
 //! meanwhile, and delivers it when the handler has returned.
 
+mod blaster;
 mod buffer;
 mod card;
+mod check;
 mod dma;
 mod dsp;
 mod error;
+mod half;
+mod model;
+mod playback;
+mod pnp;
 mod ports;
+mod probe;
 mod resources;
 mod ring;
+mod search;
 mod spec;
 mod stream;
 mod volume;
+mod watchdog;
 
+pub use blaster::{Blaster, BlasterError};
 pub use buffer::{DmaBuffer, StaticDmaBuffer};
-pub use card::{BASE_PORTS, Capabilities, Card};
-pub use dsp::Version;
+pub use card::Card;
+pub use check::Check;
 pub use error::{BufferError, DriverError};
+pub use half::Half;
+pub use model::{Capabilities, Version};
+pub use pnp::{Pnp, PnpId};
 #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
 pub use ports::X86Ports;
 pub use ports::{PortDelay, Ports};
-pub use resources::Resources;
-pub use stream::{Half, State, Stream};
+pub use probe::{Host, Probe};
+pub use resources::{IRQS, Resources};
+pub use search::BASE_PORTS;
+pub use stream::{State, Stream};
 pub use volume::Volume;
+pub use watchdog::Recovery;

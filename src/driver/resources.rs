@@ -1,19 +1,20 @@
 //! How a card is wired to the machine.
 
-use core::fmt;
-
-use super::DriverError;
-use super::spec::ct1745::{BYTE_CHANNELS, IRQ_LINES, WORD_CHANNELS};
 use crate::Bits;
 
-/// A card's port, IRQ and DMA channels. Prints in the style of `BLASTER`: `A220 I5 D1 H5`.
+/// The lines that a card can be on, likeliest first. A card set to IRQ 2 arrives on 9.
+pub const IRQS: [u8; 8] = [5, 7, 10, 9, 3, 11, 12, 15];
+/// Likeliest first.
+pub(super) const BYTE_CHANNELS: [u8; 3] = [1, 3, 0];
+
+/// A card's port, IRQ and DMA channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Resources {
     /// The first of the card's ports.
     pub base: u16,
-    /// The line at the 8259s: 5, 7, 9 or 10. A card set to IRQ 2 arrives on 9.
+    /// The line at the 8259s: one of [`IRQS`].
     pub irq: u8,
     /// The 8-bit channel: 0, 1 or 3.
     pub dma8: u8,
@@ -22,16 +23,8 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Decodes the mixer chip's two selection registers.
-    pub(super) fn decode(base: u16, irq_select: u8, dma_select: u8) -> Result<Self, DriverError> {
-        let mut irqs = (0..).zip(IRQ_LINES).filter(|&(bit, _)| is_set(irq_select, bit));
-        let (Some((_, irq)), None) = (irqs.next(), irqs.next()) else {
-            return Err(DriverError::NoIrq(irq_select));
-        };
-        // A ViBRA16X has two 8-bit channels, and plays through the first.
-        let first = |channels: [u8; 3]| channels.into_iter().find(|&bit| is_set(dma_select, bit));
-        let dma8 = first(BYTE_CHANNELS).ok_or(DriverError::NoDma(dma_select))?;
-        Ok(Self { base, irq, dma8, dma16: first(WORD_CHANNELS) })
+    pub(super) const fn usual(base: u16) -> Self {
+        Self { base, irq: IRQS[0], dma8: BYTE_CHANNELS[0], dma16: None }
     }
 
     /// The DMA channel that carries samples of this width.
@@ -43,13 +36,7 @@ impl Resources {
     }
 }
 
-impl fmt::Display for Resources {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { base, irq, dma8, .. } = self;
-        write!(f, "A{base:X} I{irq} D{dma8} H{}", self.dma_for(Bits::Sixteen))
-    }
-}
-
-fn is_set(register: u8, bit: u8) -> bool {
-    register >> bit & 1 == 1
+/// The first of `numbers` whose bit is set in `mask`.
+pub(super) fn first_in(numbers: &[u8], mask: u16) -> Option<u8> {
+    numbers.iter().copied().find(|&number| mask >> number & 1 == 1)
 }

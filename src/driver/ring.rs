@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::spec::dsp::FIFO_SAMPLES;
 use super::{DriverError, buffer::ALIGN};
-use crate::Format;
+use crate::{Bits, Channels, Format};
 
 /// Twice the FIFO, so that the end of a half is never taken for its start.
 pub(super) const MIN_HALF_FRAMES: usize = 2 * FIFO_SAMPLES;
@@ -48,6 +48,15 @@ impl Ring {
         2 * self.half_bytes
     }
 
+    pub fn half_bytes(self) -> usize {
+        self.half_bytes
+    }
+
+    /// The time that a half lasts, rounded up.
+    pub fn half_ms(self) -> u32 {
+        ((self.half_bytes / self.format.frame_bytes()) as u32 * 1000).div_ceil(self.format.rate_hz)
+    }
+
     pub fn range_of(self, half: Which) -> Range<usize> {
         match half {
             Which::First => 0..self.half_bytes,
@@ -64,6 +73,19 @@ impl Ring {
         let fifo_bytes = FIFO_SAMPLES * usize::from(self.format.bits.count() / 8);
         let end = self.range_of(half).end;
         (end - fifo_bytes..end).contains(&offset)
+    }
+
+    /// Exchanges left and right in `half`.
+    pub fn swap_sides(self, half: &mut [u8]) {
+        match (self.format.channels, self.format.bits) {
+            (Channels::Mono, _) => {}
+            (_, Bits::Eight) => half.as_chunks_mut::<2>().0.iter_mut().for_each(|f| f.swap(0, 1)),
+            (_, Bits::Sixteen) => {
+                for frame in half.as_chunks_mut().0 {
+                    *frame = u32::from_ne_bytes(*frame).rotate_left(16).to_ne_bytes();
+                }
+            }
+        }
     }
 
     /// The time that one sample lasts, rounded up.

@@ -5,8 +5,9 @@ use core::sync::atomic::{Ordering, compiler_fence};
 use embedded_hal::delay::DelayNs;
 
 use super::dma::Channel;
+use super::playback::Transfer;
 use super::ring::{Ring, Which};
-use super::spec::dsp::FIFO_SAMPLES;
+use super::watchdog::Watchdog;
 use super::{Card, DmaBuffer, DriverError, Ports, Volume};
 use crate::Format;
 
@@ -26,26 +27,32 @@ pub enum State {
 /// A card and the memory that it plays from. See the [module](super) for the interrupt rules.
 #[derive(Debug)]
 pub struct Stream<P, D> {
-    card: Card<P, D>,
-    buffer: DmaBuffer,
-    transfer: Option<Transfer>,
+    pub(super) card: Card<P, D>,
+    pub(super) buffer: DmaBuffer,
+    pub(super) transfer: Option<Transfer>,
     /// The half that the next IRQ should free. Being wrong about it is how an underrun shows.
-    due: Which,
-    halves: u32,
-    underruns: u32,
+    pub(super) due: Which,
+    pub(super) halves: u32,
+    pub(super) underruns: u32,
+    pub(super) watchdog: Watchdog,
+    swapped: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Transfer {
-    ring: Ring,
-    channel: Channel,
-    paused: bool,
-}
+pub(super) type Fill<'f> = &'f mut dyn FnMut(&mut [u8]);
 
 impl<P: Ports, D: DelayNs> Stream<P, D> {
     /// Makes a stopped stream.
     pub fn new(card: Card<P, D>, buffer: DmaBuffer) -> Self {
-        Self { card, buffer, transfer: None, due: Which::First, halves: 0, underruns: 0 }
+        Self {
+            card,
+            buffer,
+            transfer: None,
+            due: Which::First,
+            halves: 0,
+            underruns: 0,
+            watchdog: Watchdog::default(),
+            swapped: false,
+        }
     }
 
     /// Starts playing in the format that [`Card::grant`] gives for `wanted`, and returns it.
@@ -64,35 +71,48 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         let format = self.card.grant(wanted);
         let ring = Ring::new(format, half_frames, self.buffer.capacity())?;
         self.stop()?;
-
-        self.buffer.fill(format.bits.silence());
-        for half in [Which::First, Which::Second] {
-            fill(self.buffer.lend(ring.range_of(half)));
-        }
-        publish_samples();
-
-        let channel = Channel::new(self.card.resources().dma_for(format.bits));
-        let dsp = &mut self.card.dsp;
-        dsp.set_rate(format.rate_hz as u16)?;
-        channel.start(&mut dsp.ports, self.buffer.physical_address(), ring.bytes());
-        dsp.play(format, half_frames).inspect_err(|_| channel.mask(&mut dsp.ports))?;
-
-        self.transfer = Some(Transfer { ring, channel, paused: false });
-        (self.due, self.halves, self.underruns) = (Which::First, 0, 0);
+        self.transfer = Some(self.launch(ring, Some(&mut fill))?);
+        (self.halves, self.underruns, self.watchdog) = (0, 0, Watchdog::default());
         Ok(format)
     }
 
-    /// Stops at once, dropping what is in the ring. The DMA channel is freed even on an error.
-    pub fn stop(&mut self) -> Result<(), DriverError> {
-        // A DSP that is only paused misbehaves on later commands; one that is reset never does.
-        let dsp = &mut self.card.dsp;
-        let reset = dsp.reset();
-        if let Some(transfer) = self.transfer.take() {
-            transfer.channel.mask(&mut dsp.ports);
+    /// Takes a halted card to the start of the ring. Without `fill`, the ring plays as it is.
+    pub(super) fn launch(
+        &mut self,
+        ring: Ring,
+        fill: Option<Fill>,
+    ) -> Result<Transfer, DriverError> {
+        let channel = Channel::new(self.card.resources.dma_for(ring.format.bits));
+        let transfer = Transfer { ring, channel, paused: false };
+        if fill.is_some() {
+            self.buffer.fill(ring.format.bits.silence());
         }
-        // An IRQ line left high would never make another edge.
-        dsp.acknowledge();
-        reset
+        self.card.prepare(transfer, &self.buffer)?;
+        self.card.connect_output()?;
+        if let Some(fill) = fill {
+            for half in [Which::First, Which::Second] {
+                fill(self.buffer.lend(ring.range_of(half)));
+                self.publish(ring, half);
+            }
+        }
+        self.due = Which::First;
+        self.card.play(transfer, &self.buffer).map(|()| transfer)
+    }
+
+    /// Makes a filled half ready for the card.
+    pub(super) fn publish(&mut self, ring: Ring, half: Which) {
+        if self.swapped {
+            ring.swap_sides(self.buffer.lend(ring.range_of(half)));
+        }
+        // Keeps the stores ahead of the port accesses that follow. ISA DMA is coherent with the
+        // CPU's caches, so only the compiler needs telling.
+        compiler_fence(Ordering::SeqCst);
+    }
+
+    /// Fades out over a millisecond or two and stops, dropping what is in the ring. The DMA
+    /// channel is freed even on an error.
+    pub fn stop(&mut self) -> Result<(), DriverError> {
+        self.card.halt(self.transfer.take().map(|transfer| transfer.channel))
     }
 
     /// Holds the card where it is. Pausing twice is harmless.
@@ -108,52 +128,18 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
     fn set_paused(&mut self, paused: bool) -> Result<(), DriverError> {
         let transfer = self.transfer.as_mut().ok_or(DriverError::NotStarted)?;
         if transfer.paused != paused {
-            self.card.dsp.set_paused(transfer.ring.format.bits, paused)?;
+            self.card.set_paused(*transfer, paused)?;
+            self.watchdog.wait_afresh();
             transfer.paused = paused;
         }
         Ok(())
     }
 
-    /// The first step of the IRQ handler: acknowledges the card, and returns the half to fill.
-    ///
-    /// `None` means that there is nothing to fill: the IRQ was spurious, another device's, or
-    /// left over from a stream that has stopped. This can also be polled, with the IRQ masked.
-    pub fn acknowledge(&mut self) -> Option<Half<'_, P, D>> {
-        // First of all, because an SB16 halts if a block ends with the last IRQ still pending.
-        if !self.card.dsp.acknowledge() {
-            return None;
-        }
-        let transfer = self.transfer?;
-        let mut playing = self.playing_half_at_irq(transfer);
-        // A very late handler can see the next block end just now. Taking that IRQ too keeps it
-        // from freeing the same half a second time.
-        if self.card.dsp.acknowledge() {
-            playing = self.playing_half_at_irq(transfer);
-        }
-
-        let missed = playing == self.due;
-        self.underruns = self.underruns.saturating_add(missed.into());
-        self.halves = self.halves.wrapping_add(1);
-        self.due = playing;
-        Some(Half { stream: self, transfer, which: playing.other() })
-    }
-
-    /// The count is usually past the boundary, and in QEMU by hundreds of frames. But the FIFO may
-    /// put the IRQ a few samples ahead of it, and those must be fetched before they are replaced.
-    fn playing_half_at_irq(&mut self, transfer: Transfer) -> Which {
-        let ring = transfer.ring;
-        for _ in 0..FIFO_SAMPLES {
-            let offset = self.offset(transfer);
-            if !ring.is_near_end_of(self.due, offset) {
-                return ring.half_at(offset);
-            }
-            self.card.dsp.delay.delay_us(ring.sample_us());
-        }
-        self.due.other()
-    }
-
-    fn offset(&mut self, transfer: Transfer) -> usize {
-        transfer.channel.position(&mut self.card.dsp.ports, transfer.ring.bytes())
+    /// The byte of the ring that the 8237 fetches next.
+    pub(super) fn offset(&mut self, transfer: Transfer) -> usize {
+        let offset = transfer.channel.position(&mut self.card.dsp.ports, transfer.ring.bytes());
+        self.watchdog.see_offset(offset);
+        offset
     }
 
     /// The frame of the ring that the 8237 fetches next, unless stopped. It leads the sound by up
@@ -198,49 +184,15 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         self.card.set_volume(volume);
     }
 
+    /// Exchanges left and right from the next half on, for cards and cables that have them crossed.
+    pub fn set_swapped(&mut self, swapped: bool) {
+        self.swapped = swapped;
+    }
+
     /// Stops, and gives back the card and the buffer.
     pub fn release(mut self) -> (Card<P, D>, DmaBuffer) {
         // Even if the DSP is dead the channel is masked, so the memory is free.
         let _ = self.stop();
         (self.card, self.buffer)
     }
-}
-
-/// The half of the ring that the card has just left.
-#[derive(Debug)]
-#[must_use = "fill `bytes`, then call `finish`"]
-pub struct Half<'s, P, D> {
-    stream: &'s mut Stream<P, D>,
-    transfer: Transfer,
-    which: Which,
-}
-
-impl<P: Ports, D: DelayNs> Half<'_, P, D> {
-    /// The memory to fill: whole frames, aligned to 4 bytes, still holding the last lap's samples.
-    /// This touches no port, so interrupts may be on.
-    pub fn bytes(&mut self) -> &mut [u8] {
-        self.stream.buffer.lend(self.transfer.ring.range_of(self.which))
-    }
-
-    /// The format to fill it in.
-    pub fn format(&self) -> Format {
-        self.transfer.ring.format
-    }
-
-    /// The last step of the handler, with interrupts off again: counts an underrun if the card
-    /// got to the half first.
-    pub fn finish(self) {
-        publish_samples();
-        let Self { stream, transfer, which } = self;
-        // The count cannot show a whole lap, but a pending IRQ does.
-        let late = transfer.ring.half_at(stream.offset(transfer)) == which
-            || !stream.card.dsp.pending_irqs().is_empty();
-        stream.underruns = stream.underruns.saturating_add(late.into());
-    }
-}
-
-/// Keeps the stores into a lent half ahead of the port accesses that follow. ISA DMA is coherent
-/// with the CPU's caches, so only the compiler needs telling.
-fn publish_samples() {
-    compiler_fence(Ordering::SeqCst);
 }

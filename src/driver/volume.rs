@@ -1,8 +1,10 @@
 //! The card's analogue volume.
 
+use super::spec::ct1345;
 use super::spec::ct1745::{DB_PER_LEVEL, FULL_LEVEL, LEVEL_SHIFT};
 
-/// An analogue level, from -62 to 0 dB in steps of 2.
+/// An analogue level, from -62 to 0 dB in steps of 2. An SB Pro has steps of about 4, down to
+/// -28, and older cards have only their knob.
 ///
 /// ```
 /// use sb16::driver::Volume;
@@ -22,6 +24,8 @@ impl Volume {
     /// -12 dB: what a card is set to when it is opened.
     pub const MODERATE: Self = Self::from_db(-12);
 
+    pub(super) const QUIETEST: Self = Self { level: 0 };
+
     /// The loudest level that is not above `db`, or else the quietest.
     pub const fn from_db(db: i8) -> Self {
         let steps_down = if db < 0 { db.unsigned_abs().div_ceil(DB_PER_LEVEL) } else { 0 };
@@ -33,7 +37,17 @@ impl Volume {
         -(((FULL_LEVEL - self.level) * DB_PER_LEVEL) as i8)
     }
 
-    pub(super) const fn register_value(self) -> u8 {
+    /// Every level below this one, falling.
+    pub(super) fn fade(self) -> impl Iterator<Item = Self> {
+        (0..self.level).rev().map(|level| Self { level })
+    }
+
+    pub(super) const fn for_ct1745(self) -> u8 {
         self.level << LEVEL_SHIFT
+    }
+
+    pub(super) const fn for_ct1345(self) -> u8 {
+        let steps_down = self.db().unsigned_abs().div_ceil(ct1345::DB_PER_LEVEL);
+        ct1345::FULL_LEVEL.saturating_sub(steps_down) * ct1345::BOTH_SIDES
     }
 }

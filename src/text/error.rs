@@ -4,6 +4,7 @@ use core::convert::Infallible;
 use core::fmt;
 
 use crate::choices::Choices;
+use crate::driver::BlasterError;
 use crate::mixer::MixerError;
 use crate::spatial::PluginError;
 use crate::text::{self, WordError};
@@ -58,6 +59,8 @@ pub(crate) enum Cause<'t> {
     Unknown { word: &'t str, known: Choices },
     #[error(transparent)]
     Plugin(#[from] PluginError),
+    #[error(transparent)]
+    Blaster(#[from] BlasterError),
     #[error("{0}")]
     Rule(&'static str),
     #[error("\"{0}\" is one word too many")]

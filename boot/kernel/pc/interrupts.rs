@@ -2,6 +2,7 @@
 
 use core::arch::{asm, global_asm};
 use core::array;
+use core::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use x86::bits32::eflags::{self, EFlags};
 use x86::dtables::{self, DescriptorTablePointer};
@@ -20,6 +21,7 @@ type Handler = fn();
 
 static TABLE: Lock<[u64; VECTORS]> = Lock::new([0; VECTORS]);
 static HANDLERS: Lock<[Option<Handler>; LINES]> = Lock::new([None; LINES]);
+static FIRED: AtomicU16 = AtomicU16::new(0);
 
 // One stub per vector completes a `Frame`; the common part aligns the stack to 16 bytes.
 global_asm!(
@@ -73,11 +75,20 @@ extern "C" fn dispatch(frame: &Frame) {
     let Some(line) = (frame.vector as u8).checked_sub(pic::FIRST_VECTOR) else {
         crate::crash::exception(frame)
     };
-    if pic::accept(line)
-        && let Some(handler) = HANDLERS.try_with(|all| *all.get(usize::from(line))?).flatten()
-    {
-        handler();
+    if !pic::accept(line) {
+        return;
     }
+    FIRED.store(FIRED.load(Relaxed) | 1 << line, Relaxed);
+    match HANDLERS.try_with(|all| *all.get(usize::from(line))?).flatten() {
+        Some(handler) => handler(),
+        // Nobody will quieten the device, and a level-triggered line would fire for ever.
+        None => pic::mask(line),
+    }
+}
+
+/// The lines that have fired since the last call, with bit n for line n. Spurious ones have not.
+pub fn take_fired() -> u16 {
+    without(|| FIRED.swap(0, Relaxed))
 }
 
 pub(super) fn install() {

@@ -34,6 +34,31 @@ pub fn take_key() -> Option<KeyCode> {
     interrupts::without(|| PRESSED.try_with(Deque::pop_front)?)
 }
 
+/// Whether a key was down as the kernel started. The BIOS had the keyboard until then, and its
+/// data area shows Shift, Ctrl and Alt, and any key that has been repeating.
+pub fn was_held_at_boot() -> bool {
+    const SHIFT_FLAGS: usize = 0x417;
+    const SHIFT_CTRL_ALT: u8 = 0x0F;
+    const QUEUE_HEAD: usize = 0x41A;
+    const QUEUE_TAIL: usize = 0x41C;
+    // SAFETY: the BIOS data area is plain memory, which the kernel never uses for anything else.
+    let read =
+        |address| unsafe { core::ptr::with_exposed_provenance::<u8>(address).read_volatile() };
+    read(SHIFT_FLAGS) & SHIFT_CTRL_ALT != 0
+        || read(QUEUE_HEAD) != read(QUEUE_TAIL)
+        || take_key().is_some()
+}
+
+/// Sleeps until a key is pressed.
+pub fn wait_for_key() -> KeyCode {
+    loop {
+        match take_key() {
+            Some(key) => return key,
+            None => interrupts::wait(),
+        }
+    }
+}
+
 fn on_interrupt() {
     let scancode = DATA.read();
     DECODER.try_with(|decoder| {

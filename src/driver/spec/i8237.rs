@@ -4,6 +4,8 @@ use bitflags::bitflags;
 
 /// The ports that a controller's four channels share.
 pub struct Controller {
+    /// Bit n is set if channel n has reached the end of its count since the last read.
+    pub status: u16,
     /// Takes a channel's number within the controller, with or without [`MASKED`].
     pub mask: u16,
     /// Takes a channel's number within the controller and a [`Mode`].
@@ -16,10 +18,10 @@ pub struct Controller {
 
 /// Channels 0 to 3.
 pub const BYTES: Controller =
-    Controller { mask: 0x0A, mode: 0x0B, clear_flip_flop: 0x0C, unit_bytes: 1 };
+    Controller { status: 0x08, mask: 0x0A, mode: 0x0B, clear_flip_flop: 0x0C, unit_bytes: 1 };
 /// Channels 4 to 7.
 pub const WORDS: Controller =
-    Controller { mask: 0xD4, mode: 0xD6, clear_flip_flop: 0xD8, unit_bytes: 2 };
+    Controller { status: 0xD0, mask: 0xD4, mode: 0xD6, clear_flip_flop: 0xD8, unit_bytes: 2 };
 
 pub const ADDRESS_PORTS: [u16; 8] = [0x00, 0x02, 0x04, 0x06, 0xC0, 0xC4, 0xC8, 0xCC];
 /// A count is the units left, less one.

@@ -1,5 +1,7 @@
-//! The registers of the three chips, free of policy.
+//! The registers of the chips, free of policy.
 
+pub mod ct1345;
 pub mod ct1745;
 pub mod dsp;
 pub mod i8237;
+pub mod isapnp;

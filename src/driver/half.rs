@@ -1,0 +1,112 @@
+//! The interrupt handler's work: learning which half is free, and handing it out.
+
+use embedded_hal::delay::DelayNs;
+
+use super::model::Family;
+use super::playback::Transfer;
+use super::ring::Which;
+use super::spec::dsp::FIFO_SAMPLES;
+use super::{Ports, Stream};
+use crate::Format;
+
+impl<P: Ports, D: DelayNs> Stream<P, D> {
+    /// The first step of the IRQ handler: acknowledges the card, and returns the half to fill.
+    ///
+    /// `None` means that there is nothing to fill: the IRQ was spurious, another device's, or
+    /// left over from a stream that has stopped. This can also be polled, with the IRQ masked.
+    pub fn acknowledge(&mut self) -> Option<Half<'_, P, D>> {
+        let (transfer, playing, missed) = match self.card.family() {
+            Family::Sb16 => self.ask_card()?,
+            _ => self.ask_dma()?,
+        };
+        self.underruns = self.underruns.saturating_add(missed.into());
+        self.halves = self.halves.wrapping_add(1);
+        self.due = playing;
+        Some(Half { stream: self, transfer, which: playing.other() })
+    }
+
+    /// If a block has ended: the half that now plays, and whether it was never handed out.
+    fn ask_card(&mut self) -> Option<(Transfer, Which, bool)> {
+        // First of all, because an SB16 halts if a block ends with the last IRQ still pending.
+        if !self.card.dsp.acknowledge() {
+            return None;
+        }
+        let transfer = self.transfer?;
+        let mut playing = self.playing_half_at_irq(transfer);
+        // A very late handler can see the next block end just now. Taking that IRQ too keeps it
+        // from freeing the same half a second time.
+        if self.card.dsp.acknowledge() {
+            playing = self.playing_half_at_irq(transfer);
+        }
+        Some((transfer, playing, playing == self.due))
+    }
+
+    /// The same for a card that cannot say whether it interrupted. Only the 8237's memory of
+    /// having wrapped tells an IRQ that is a lap late from one that is not the card's.
+    fn ask_dma(&mut self) -> Option<(Transfer, Which, bool)> {
+        self.card.dsp.acknowledge_blindly();
+        let transfer = self.transfer?;
+        let mut playing = self.playing_half_at_irq(transfer);
+        let wrapped = transfer.channel.take_wrapped(&mut self.card.dsp.ports);
+        if wrapped {
+            // It may have done so since the count was read.
+            playing = self.playing_half_at_irq(transfer);
+        }
+        if playing == self.due && !wrapped {
+            self.watchdog.see_idle_irq();
+            return None;
+        }
+        self.card.play_next_block(transfer);
+        Some((transfer, playing, playing == self.due || wrapped && playing == Which::Second))
+    }
+
+    /// The count is usually past the boundary, and in QEMU by hundreds of frames. But the FIFO may
+    /// put the IRQ a few samples ahead of it, and those must be fetched before they are replaced.
+    fn playing_half_at_irq(&mut self, transfer: Transfer) -> Which {
+        let ring = transfer.ring;
+        for _ in 0..FIFO_SAMPLES {
+            let offset = self.offset(transfer);
+            if !ring.is_near_end_of(self.due, offset) {
+                return ring.half_at(offset);
+            }
+            self.card.dsp.delay.delay_us(ring.sample_us());
+        }
+        match self.card.family() {
+            Family::Sb16 => self.due.other(),
+            _ => ring.half_at(self.offset(transfer)),
+        }
+    }
+}
+
+/// The half of the ring that the card has just left.
+#[derive(Debug)]
+#[must_use = "fill `bytes`, then call `finish`"]
+pub struct Half<'s, P, D> {
+    stream: &'s mut Stream<P, D>,
+    transfer: Transfer,
+    which: Which,
+}
+
+impl<P: Ports, D: DelayNs> Half<'_, P, D> {
+    /// The memory to fill: whole frames, aligned to 4 bytes, still holding the last lap's samples.
+    /// This touches no port, so interrupts may be on.
+    pub fn bytes(&mut self) -> &mut [u8] {
+        self.stream.buffer.lend(self.transfer.ring.range_of(self.which))
+    }
+
+    /// The format to fill it in.
+    pub fn format(&self) -> Format {
+        self.transfer.ring.format
+    }
+
+    /// The last step of the handler, with interrupts off again: counts an underrun if the card
+    /// got to the half first.
+    pub fn finish(self) {
+        let Self { stream, transfer, which } = self;
+        stream.publish(transfer.ring, which);
+        // The count cannot show a whole lap, but a pending IRQ does.
+        let late = transfer.ring.half_at(stream.offset(transfer)) == which
+            || stream.card.family() == Family::Sb16 && !stream.card.dsp.pending_irqs().is_empty();
+        stream.underruns = stream.underruns.saturating_add(late.into());
+    }
+}

@@ -1,0 +1,119 @@
+//! The Plug and Play protocol: waking the cards, numbering them, and reaching their registers.
+
+use embedded_hal::delay::DelayNs;
+
+use crate::driver::Ports;
+use crate::driver::dsp::Dsp;
+use crate::driver::spec::isapnp::{self as spec, control, register};
+
+/// Clear of the game port, of any Sound Blaster, and of 0x280 to 0x380, where NE2000 cards live.
+const READ_PORTS: [u16; 4] = [0x213, 0x233, 0x273, 0x393];
+/// More than a board has slots.
+const MOST_CARDS: u8 = 16;
+/// The bytes of an id that name the maker, and so are never all zero.
+const VENDOR_BYTES: usize = 2;
+const DATA_POLLS: u32 = 100;
+
+/// The cards, awake and numbered from 1. Dropping this sends them back to wait for the key.
+pub(super) struct Bus<'d, P: Ports, D: DelayNs> {
+    dsp: &'d mut Dsp<P, D>,
+    read_port: u16,
+    pub cards: u8,
+}
+
+impl<'d, P: Ports, D: DelayNs> Bus<'d, P, D> {
+    /// Isolation goes by id, so the cards get the numbers that a BIOS would have given them.
+    pub fn open(dsp: &'d mut Dsp<P, D>) -> Self {
+        let mut bus = Self { dsp, read_port: 0, cards: 0 };
+        for read_port in READ_PORTS {
+            bus.read_port = read_port;
+            bus.send_key();
+            bus.write(register::CONTROL, control::CLEAR_CARD_NUMBERS);
+            bus.wait_us(spec::CLEAR_US);
+            bus.write(register::CONTROL, control::WAIT_FOR_KEY);
+            bus.send_key();
+            while bus.cards < MOST_CARDS && bus.isolate() {
+                bus.cards += 1;
+                bus.write(register::CARD_NUMBER, bus.cards);
+                bus.wait_us(spec::SETTLE_US);
+            }
+            if bus.cards > 0 {
+                break;
+            }
+            bus.write(register::CONTROL, control::WAIT_FOR_KEY);
+        }
+        bus
+    }
+
+    fn send_key(&mut self) {
+        self.select(0);
+        self.select(0);
+        let mut byte = spec::SEED;
+        for _ in 0..spec::KEY_BYTES {
+            self.select(byte);
+            byte = spec::shift(byte, 0);
+        }
+    }
+
+    /// Leaves one card that has no number awake, if there is one.
+    fn isolate(&mut self) -> bool {
+        self.write(register::WAKE, 0);
+        self.write(register::READ_PORT, (self.read_port >> 2) as u8);
+        self.wait_us(spec::WAKE_US);
+        self.select(register::ISOLATION);
+        self.wait_us(spec::WAKE_US);
+
+        let (mut checksum, mut ones) = (spec::SEED, 0);
+        for index in 0..spec::HEADER_BYTES - 1 {
+            if index == VENDOR_BYTES && ones == 0 {
+                return false;
+            }
+            let byte = self.isolation_byte();
+            checksum = (0..8).fold(checksum, |sum, bit| spec::shift(sum, byte >> bit));
+            ones |= byte;
+        }
+        self.isolation_byte() == checksum
+    }
+
+    fn isolation_byte(&mut self) -> u8 {
+        (0..8).fold(0, |byte, bit| {
+            let pair = [(); 2].map(|()| {
+                let value = self.dsp.ports.read(self.read_port);
+                self.wait_us(spec::SETTLE_US);
+                value
+            });
+            byte | u8::from(pair == spec::ONE) << bit
+        })
+    }
+
+    /// The next byte of the woken card's resource data.
+    pub fn next_data(&mut self) -> Option<u8> {
+        let is_ready = (0..DATA_POLLS).any(|_| self.read(register::STATUS) & 1 == 1);
+        is_ready.then(|| self.read(register::RESOURCE_DATA))
+    }
+
+    pub fn read(&mut self, register: u8) -> u8 {
+        self.select(register);
+        self.dsp.ports.read(self.read_port)
+    }
+
+    pub fn write(&mut self, register: u8, value: u8) {
+        self.select(register);
+        self.dsp.ports.write(spec::WRITE_PORT, value);
+    }
+
+    pub fn wait_us(&mut self, us: u32) {
+        self.dsp.delay.delay_us(us);
+    }
+
+    fn select(&mut self, register: u8) {
+        self.dsp.ports.write(spec::ADDRESS_PORT, register);
+        self.wait_us(spec::ADDRESS_US);
+    }
+}
+
+impl<P: Ports, D: DelayNs> Drop for Bus<'_, P, D> {
+    fn drop(&mut self) {
+        self.write(register::CONTROL, control::WAIT_FOR_KEY);
+    }
+}

@@ -1,0 +1,132 @@
+//! ISA Plug and Play. Only the Sound Blaster's own logical device is ever configured.
+
+mod bus;
+mod survey;
+
+use core::fmt;
+
+use embedded_hal::delay::DelayNs;
+
+use super::dsp::Dsp;
+use super::resources::{BYTE_CHANNELS, first_in};
+use super::spec::ct1745::WORD_CHANNELS;
+use super::spec::isapnp::{NO_DMA, RISING_EDGE, SETTLE_US, register};
+use super::{BASE_PORTS, Blaster, DriverError, IRQS, Ports, Resources};
+use bus::Bus;
+use survey::{Audio, Survey};
+
+/// A Plug and Play id. Prints as `CTL0031`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct PnpId([u8; 4]);
+
+impl PnpId {
+    /// The name of the Sound Blaster whose logical device has this id.
+    pub(super) fn model(self) -> Option<&'static str> {
+        // "CTL", for Creative.
+        let [0x0E, 0x8C, 0x00, product] = self.0 else { return None };
+        match product {
+            0x01 => Some("Sound Blaster ViBRA16"),
+            0x31 | 0x41 => Some("Sound Blaster 16"),
+            0x42 | 0x44 | 0x45 => Some("Sound Blaster AWE64"),
+            0x43 => Some("Sound Blaster ViBRA16X"),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for PnpId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Three letters of five bits each, with A as 1.
+        let [first, second, high, low] = self.0;
+        for letter in [first >> 2, first << 3 | second >> 5, second] {
+            fmt::Write::write_char(f, char::from(b'@' + (letter & 0x1F)))?;
+        }
+        write!(f, "{high:02X}{low:02X}")
+    }
+}
+
+/// What Plug and Play says of a card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Pnp {
+    /// The id of the whole card.
+    pub card: PnpId,
+    /// The id of its sound part.
+    pub device: PnpId,
+    /// Whether this search configured it, as the BIOS had not. DOS then needs a tool to do so.
+    pub configured_by_driver: bool,
+}
+
+impl Audio {
+    fn report(&self) -> Pnp {
+        Pnp { card: self.card, device: self.device, configured_by_driver: self.base.is_none() }
+    }
+
+    /// Changes registers of the device, while it is off the bus.
+    fn configure(&self, bus: &mut Bus<impl Ports, impl DelayNs>, settings: &[(u8, u8)]) {
+        bus.write(register::WAKE, self.card_number);
+        bus.write(register::LOGICAL_DEVICE, self.index);
+        bus.write(register::ACTIVE, 0);
+        for &(register, value) in settings {
+            bus.write(register, value);
+        }
+        bus.write(register::ACTIVE, 1);
+        bus.wait_us(SETTLE_US);
+    }
+}
+
+/// Looks up the card that `dsp` belongs to, and changes nothing.
+pub(super) fn identify(dsp: &mut Dsp<impl Ports, impl DelayNs>) -> Option<Pnp> {
+    let base = dsp.base;
+    Survey::take(&mut Bus::open(dsp), Some(base)).audio.map(|audio| audio.report())
+}
+
+/// Takes the 16-bit DMA channel from the card that `dsp` belongs to.
+pub(super) fn drop_word_channel(dsp: &mut Dsp<impl Ports, impl DelayNs>) {
+    let base = dsp.base;
+    let mut bus = Bus::open(dsp);
+    if let Some(audio) = Survey::take(&mut bus, Some(base)).audio {
+        audio.configure(&mut bus, &[(register::DMAS[1], NO_DMA)]);
+    }
+}
+
+/// Finds a Sound Blaster, puts it on the bus unless it is there, and gives its base port.
+pub(super) fn enable(
+    dsp: &mut Dsp<impl Ports, impl DelayNs>,
+    given: Option<Blaster>,
+) -> Result<Option<(u16, Pnp)>, DriverError> {
+    let mut bus = Bus::open(dsp);
+    let survey = Survey::take(&mut bus, None);
+    let Some(audio) = survey.audio else { return Ok(None) };
+    if let Some(base) = audio.base {
+        return Ok(Blaster::new(base).check().ok().map(|()| (base, audio.report())));
+    }
+
+    let chosen = choose(&audio, &survey, given).ok_or(DriverError::NoFreeResources)?;
+    let [high, low] = chosen.base.to_be_bytes();
+    let settings = [
+        (register::PORTS[0], high),
+        (register::PORTS[0] + 1, low),
+        (register::IRQS[0], chosen.irq),
+        (register::IRQ_TYPE, RISING_EDGE),
+        (register::DMAS[0], chosen.dma8),
+        (register::DMAS[1], chosen.dma16.unwrap_or(NO_DMA)),
+    ];
+    audio.configure(&mut bus, &settings);
+    Ok(Some((chosen.base, audio.report())))
+}
+
+/// What was given, and for the rest the likeliest that the card offers and no other device holds.
+fn choose(audio: &Audio, held: &Survey, given: Option<Blaster>) -> Option<Resources> {
+    let free_base = || BASE_PORTS.get(held.bases.trailing_ones() as usize).copied();
+    let given = given.or_else(|| free_base().map(Blaster::new))?;
+    let [bytes, words] = audio.channels.map(|offered| offered & !held.channels);
+    Some(Resources {
+        base: given.base,
+        irq: given.irq.or(first_in(&IRQS, audio.irqs & !held.irqs))?,
+        dma8: given.dma8.or(first_in(&BYTE_CHANNELS, bytes))?,
+        dma16: first_in(&WORD_CHANNELS, given.dma16.map_or(words, |channel| 1 << channel)),
+    })
+}

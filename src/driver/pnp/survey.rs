@@ -1,0 +1,128 @@
+//! Reads every card's resource data, to find the Sound Blaster and what other devices hold.
+
+use embedded_hal::delay::DelayNs;
+
+use super::PnpId;
+use super::bus::Bus;
+use crate::driver::spec::isapnp::{HEADER_BYTES, register, tag};
+use crate::driver::{BASE_PORTS, Ports};
+
+/// Real cards have a few hundred; this ends data that has no end tag.
+const MOST_DATA_BYTES: usize = 4096;
+const PORTS_PER_CARD: u16 = 0x14;
+
+/// A Sound Blaster's logical device. In masks, bit n is IRQ or channel n.
+#[derive(Clone, Copy)]
+pub(super) struct Audio {
+    pub card_number: u8,
+    pub index: u8,
+    pub card: PnpId,
+    pub device: PnpId,
+    /// Where it is, if it is active.
+    pub base: Option<u16>,
+    /// What any of its alternatives offers.
+    pub irqs: u16,
+    pub channels: [u16; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub audio: Option<Audio>,
+    /// What the other active devices hold. Bit n of `bases` is entry n of [`BASE_PORTS`].
+    pub irqs: u16,
+    pub channels: u16,
+    pub bases: u8,
+}
+
+impl Survey {
+    /// Looks for the Sound Blaster that is active at `base`, or for any.
+    pub fn take(bus: &mut Bus<impl Ports, impl DelayNs>, base: Option<u16>) -> Self {
+        let mut survey = Self::default();
+        for card_number in 1..=bus.cards {
+            // A card whose data breaks off counts for as much as was read.
+            survey.read_card(bus, card_number, base);
+        }
+        survey
+    }
+
+    fn read_card(
+        &mut self,
+        bus: &mut Bus<impl Ports, impl DelayNs>,
+        card_number: u8,
+        wanted_base: Option<u16>,
+    ) -> Option<()> {
+        bus.write(register::WAKE, card_number);
+        let mut budget = MOST_DATA_BYTES;
+        // Reads so many bytes, and keeps the first four.
+        let mut read = |bus: &mut Bus<_, _>, length: usize| {
+            budget = budget.checked_sub(length)?;
+            let mut kept = [0; 4];
+            for index in 0..length {
+                let byte = bus.next_data()?;
+                if let Some(slot) = kept.get_mut(index) {
+                    *slot = byte;
+                }
+            }
+            Some(kept)
+        };
+        let word = |[low, high, ..]: [u8; 4]| u16::from_le_bytes([low, high]);
+
+        let card = PnpId(read(bus, HEADER_BYTES)?);
+        let (mut index, mut is_ours, mut dma_slot) = (0_u8, false, 0);
+        loop {
+            let [head, ..] = read(bus, 1)?;
+            if head & tag::LONG != 0 {
+                let length = word(read(bus, 2)?);
+                read(bus, length.into())?;
+                continue;
+            }
+            let body = read(bus, usize::from(head & 7))?;
+            match (head >> 3, self.audio.as_mut().filter(|_| is_ours)) {
+                (tag::END, _) => return Some(()),
+                (tag::LOGICAL_DEVICE, _) => {
+                    bus.write(register::LOGICAL_DEVICE, index);
+                    let is_active = bus.read(register::ACTIVE) & 1 == 1;
+                    let base = is_active.then(|| read_port(bus, register::PORTS[0]));
+                    let device = PnpId(body);
+                    is_ours = self.audio.is_none()
+                        && device.model().is_some()
+                        && (wanted_base.is_none() || wanted_base == base);
+                    if is_ours {
+                        let (irqs, channels) = (0, [0; 2]);
+                        self.audio =
+                            Some(Audio { card_number, index, card, device, base, irqs, channels });
+                    } else if is_active {
+                        self.note_holdings(bus);
+                    }
+                    (index, dma_slot) = (index.checked_add(1)?, 0);
+                }
+                (tag::ALTERNATIVE, _) => dma_slot = 0,
+                (tag::IRQ, Some(audio)) => audio.irqs |= word(body),
+                (tag::DMA, Some(audio)) => {
+                    *audio.channels.get_mut(dma_slot)? |= word(body);
+                    dma_slot += 1;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn note_holdings(&mut self, bus: &mut Bus<impl Ports, impl DelayNs>) {
+        for register in register::IRQS {
+            self.irqs |= 1 << (bus.read(register) & 0x0F);
+        }
+        for register in register::DMAS {
+            self.channels |= 1 << (bus.read(register) & 0x07);
+        }
+        for register in register::PORTS {
+            let port = read_port(bus, register);
+            for (bit, base) in BASE_PORTS.into_iter().enumerate() {
+                self.bases |= u8::from((base..base + PORTS_PER_CARD).contains(&port)) << bit;
+            }
+        }
+    }
+}
+
+fn read_port(bus: &mut Bus<impl Ports, impl DelayNs>, register: u8) -> u16 {
+    u16::from_be_bytes([bus.read(register), bus.read(register + 1)])
+}

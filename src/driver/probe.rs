@@ -1,0 +1,154 @@
+//! Learns a card's wiring by making it interrupt and play silence.
+
+use core::fmt;
+
+use embedded_hal::delay::DelayNs;
+
+use super::dma::Channel;
+use super::model::Family;
+use super::playback::Transfer;
+use super::resources::{BYTE_CHANNELS, first_in};
+use super::ring::{MIN_HALF_FRAMES, Ring, Which};
+use super::spec::ct1745::WORD_CHANNELS;
+use super::spec::dsp::command;
+use super::{Card, DmaBuffer, DriverError, IRQS, Ports};
+use crate::{Bits, Channels, Format};
+
+/// A line is the card's once it has fired in two of these, so one lost or stray IRQ decides nothing.
+const IRQ_TRIALS: usize = 4;
+const IRQ_WAIT_MS: u32 = 2;
+/// A trial block lasts 6 ms; the rest is for an emulator's audio tick.
+const BLOCK_WAIT_MS: u32 = 60;
+const TRIAL_RATE_HZ: u32 = 11_025;
+
+/// A step of the search, any of which can hang a machine that has another device there.
+/// Prints as `port 0x220`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Probe {
+    /// A reset at this base port.
+    Port(u16),
+    /// Listing the ISA Plug and Play cards.
+    PlugAndPlay,
+    /// Making the card interrupt.
+    Irq,
+    /// Playing silence from this DMA channel.
+    Dma(u8),
+}
+
+impl fmt::Display for Probe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Port(base) => write!(f, "port {base:#x}"),
+            Self::PlugAndPlay => f.write_str("ISA Plug and Play"),
+            Self::Irq => f.write_str("the card's IRQ"),
+            Self::Dma(channel) => write!(f, "DMA channel {channel}"),
+        }
+    }
+}
+
+/// What probing needs of the kernel, which owns the screen and the 8259s.
+pub trait Host {
+    /// Called before each probe: put it on the screen.
+    fn announce(&mut self, probe: Probe);
+
+    /// The lines that have fired since the last call, with bit n for IRQ n.
+    ///
+    /// From the first call on, listen on those of [`IRQS`] that are free, with a handler that
+    /// only notes the line and sends EOI. A spurious IRQ 7 or 15 must not be noted.
+    fn take_irqs(&mut self) -> u16;
+}
+
+impl<P: Ports, D: DelayNs> Card<P, D> {
+    /// The channel for `bits` that the card plays from, if any.
+    pub(super) fn find_dma(
+        &mut self,
+        bits: Bits,
+        buffer: &mut DmaBuffer,
+        host: &mut dyn Host,
+    ) -> Result<Option<u8>, DriverError> {
+        let expected = self.resources.dma_for(bits);
+        let all = if WORD_CHANNELS.contains(&expected) { WORD_CHANNELS } else { BYTE_CHANNELS };
+        let others = all.into_iter().filter(|&channel| channel != expected);
+        for channel in [expected].into_iter().chain(others) {
+            host.announce(Probe::Dma(channel));
+            let moved = self.play_silence(bits, channel, buffer);
+            self.halt(Some(Channel::new(channel)))?;
+            if moved? {
+                return Ok(Some(channel));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The line that the card interrupts on, if any.
+    pub(super) fn find_irq(
+        &mut self,
+        buffer: &mut DmaBuffer,
+        host: &mut dyn Host,
+    ) -> Result<Option<u8>, DriverError> {
+        host.announce(Probe::Irq);
+        // Every SB16 can be asked to interrupt. Some clones of older cards must be made to play.
+        let ways: &[bool] = if self.family() == Family::Sb16 { &[false] } else { &[false, true] };
+        for &by_playing in ways {
+            let mut fired_before = 0;
+            for _ in 0..IRQ_TRIALS {
+                let fired = self.irq_trial(by_playing.then_some(buffer), host)?;
+                if let Some(irq) = first_in(&IRQS, fired & fired_before) {
+                    return Ok(Some(irq));
+                }
+                fired_before |= fired;
+            }
+        }
+        Ok(None)
+    }
+
+    /// The lines that were quiet, and fired once the card was told to interrupt or to play.
+    fn irq_trial(
+        &mut self,
+        buffer: Option<&mut DmaBuffer>,
+        host: &mut dyn Host,
+    ) -> Result<u16, DriverError> {
+        let mut listen = |delay: &mut D| {
+            delay.delay_ms(IRQ_WAIT_MS);
+            host.take_irqs()
+        };
+        // The first call opens the lines, and the second drains what the 8259s had held back.
+        let [.., noisy] = [(); 3].map(|()| listen(&mut self.dsp.delay));
+        let dma8 = self.resources.dma8;
+        let playing = buffer.is_some().then_some(Channel::new(dma8));
+        let raised = match buffer {
+            Some(buffer) => self.play_silence(Bits::Eight, dma8, buffer).map(drop),
+            None => self.dsp.send(command::RAISE_IRQ, &[]),
+        };
+        let fired = listen(&mut self.dsp.delay);
+        self.halt(playing).and(raised).map(|()| fired & !noisy)
+    }
+
+    /// Plays until the first block ends, and says whether `channel` moved. Leaves the card running.
+    fn play_silence(
+        &mut self,
+        bits: Bits,
+        channel: u8,
+        buffer: &mut DmaBuffer,
+    ) -> Result<bool, DriverError> {
+        let format = self.grant(Format::new(TRIAL_RATE_HZ, bits, Channels::Mono));
+        let ring = Ring::new(format, MIN_HALF_FRAMES, buffer.capacity())?;
+        let transfer = Transfer { ring, channel: Channel::new(channel), paused: false };
+        buffer.fill(bits.silence());
+        self.prepare(transfer, buffer)?;
+        self.play(transfer, buffer)?;
+
+        let mut moved = false;
+        for _ in 0..BLOCK_WAIT_MS {
+            self.dsp.delay.delay_ms(1);
+            let offset = transfer.channel.position(&mut self.dsp.ports, ring.bytes());
+            moved |= offset != 0;
+            if ring.half_at(offset) == Which::Second {
+                break;
+            }
+        }
+        Ok(moved)
+    }
+}

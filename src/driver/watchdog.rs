@@ -1,0 +1,148 @@
+//! Notices a card that has stopped asking for sound, and brings it back or says why not.
+
+use embedded_hal::delay::DelayNs;
+
+use super::model::Family;
+use super::playback::Transfer;
+use super::stream::Fill;
+use super::{DriverError, Ports, Stream};
+
+/// Allows for a coarse clock, and for an emulator that moves data in bursts.
+const JITTER_MS: u32 = 10;
+/// How long past two halves a card may do nothing before it is restarted.
+const PATIENCE_MS: u32 = 250;
+/// In a row, with no good half between.
+const MOST_LOST_IRQS: u8 = 8;
+const MOST_RESTARTS: u8 = 3;
+
+/// What [`Stream::watch`] did to keep the sound going.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Recovery {
+    /// An IRQ never reached the handler, so its half was filled here.
+    LostIrq,
+    /// The card had stopped, and was reset and started again.
+    Restarted,
+    /// The 16-bit DMA channel is dead, so the card now uses its 8-bit one. The format stays.
+    ByteChannel,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Watchdog {
+    /// When the wait for the next half began, and the stream's count of halves then.
+    since: Option<(u32, u32)>,
+    offset: usize,
+    /// What has been seen during that wait.
+    dma_moved: bool,
+    idle_irqs: u8,
+    lost_irqs: u8,
+    restarts: u8,
+}
+
+impl Watchdog {
+    pub fn see_offset(&mut self, offset: usize) {
+        self.dma_moved |= offset != self.offset;
+        self.offset = offset;
+    }
+
+    /// Notes an IRQ that freed no half.
+    pub fn see_idle_irq(&mut self) {
+        self.idle_irqs = self.idle_irqs.saturating_add(1);
+    }
+
+    pub fn wait_afresh(&mut self) {
+        self.since = None;
+    }
+
+    fn wait_from(&mut self, now_ms: u32, halves: u32) {
+        (self.since, self.dma_moved, self.idle_irqs) = (Some((now_ms, halves)), false, 0);
+    }
+}
+
+impl<P: Ports, D: DelayNs> Stream<P, D> {
+    /// The watchdog. Call it from the main loop or a timer, with the card's IRQ masked, and best
+    /// four times in a half or more. `now_ms` is any clock in milliseconds, and may wrap.
+    ///
+    /// It makes up for a lost IRQ, restarts a card that has stopped, and gives up a dead 16-bit
+    /// DMA channel for the 8-bit one; `fill` is given the halves that this frees. If none of that
+    /// helps, the stream stops, and the error names the cause.
+    pub fn watch(
+        &mut self,
+        now_ms: u32,
+        mut fill: impl FnMut(&mut [u8]),
+    ) -> Result<Option<Recovery>, DriverError> {
+        let Some(transfer) = self.transfer.filter(|transfer| !transfer.paused) else {
+            return Ok(None);
+        };
+        self.supervise(transfer, now_ms, &mut fill).inspect_err(|_| _ = self.stop())
+    }
+
+    fn supervise(
+        &mut self,
+        transfer: Transfer,
+        now_ms: u32,
+        fill: Fill,
+    ) -> Result<Option<Recovery>, DriverError> {
+        self.offset(transfer);
+        let dog = &mut self.watchdog;
+        let (since_ms, halves_then) = *dog.since.get_or_insert((now_ms, self.halves));
+        let interrupted = self.halves != halves_then;
+        if interrupted && dog.dma_moved {
+            (dog.lost_irqs, dog.restarts) = (0, 0);
+            dog.wait_from(now_ms, self.halves);
+            return Ok(None);
+        }
+
+        let (waited_ms, half_ms) = (now_ms.wrapping_sub(since_ms), transfer.ring.half_ms());
+        let is_overdue = dog.dma_moved && waited_ms > half_ms + half_ms / 8 + JITTER_MS;
+        if is_overdue && let Some(mut half) = self.acknowledge() {
+            fill(half.bytes());
+            half.finish();
+            self.watchdog.wait_from(now_ms, self.halves);
+            self.watchdog.lost_irqs += 1;
+            if self.watchdog.lost_irqs > MOST_LOST_IRQS {
+                return Err(DriverError::NoInterrupt(self.card.resources.irq));
+            }
+            return Ok(Some(Recovery::LostIrq));
+        }
+        if waited_ms <= 2 * half_ms + PATIENCE_MS {
+            return Ok(None);
+        }
+        self.revive(transfer, interrupted, fill)
+    }
+
+    fn revive(
+        &mut self,
+        Transfer { ring, channel, .. }: Transfer,
+        interrupted: bool,
+        fill: Fill,
+    ) -> Result<Option<Recovery>, DriverError> {
+        let Watchdog { offset, dma_moved, idle_irqs, lost_irqs, restarts, .. } = self.watchdog;
+        let is_last_try = restarts == MOST_RESTARTS;
+        self.watchdog = Watchdog { lost_irqs, restarts: restarts + 1, ..Watchdog::default() };
+        let halted = self.card.halt(Some(channel));
+        if is_last_try {
+            // Starting the card can leave one idle IRQ behind.
+            return halted.and(Err(match (dma_moved, interrupted || idle_irqs > 1) {
+                (true, _) => DriverError::NoInterrupt(self.card.resources.irq),
+                (false, true) => DriverError::IrqWithoutDma(channel.number()),
+                (false, false) => DriverError::DmaStalled(channel.number()),
+            }));
+        }
+
+        let is_untouched = offset == 0 && !dma_moved;
+        let is_dead = is_untouched && restarts > 0 && halted.is_ok() && !channel.moves_bytes();
+        let gave_up_channel = is_dead && self.card.give_up_word_channel();
+        // What the card never fetched is still to be heard. Older cards need the ring for a primer.
+        let keeps_ring = is_untouched && !interrupted && self.card.family() == Family::Sb16;
+        self.underruns = self.underruns.saturating_add((!keeps_ring).into());
+        match halted.and_then(|()| self.launch(ring, (!keeps_ring).then_some(fill))) {
+            Ok(transfer) => self.transfer = Some(transfer),
+            Err(error) if restarts + 1 == MOST_RESTARTS => return Err(error),
+            // The DSP may yet come round.
+            Err(_) => return Ok(None),
+        }
+        Ok(Some(if gave_up_channel { Recovery::ByteChannel } else { Recovery::Restarted }))
+    }
+}
