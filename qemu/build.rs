@@ -4,6 +4,8 @@
 mod compile;
 #[path = "build/image.rs"]
 mod image;
+#[path = "build/plugin.rs"]
+mod plugin;
 #[path = "build/scan.rs"]
 mod scan;
 #[path = "build/stack.rs"]
@@ -27,6 +29,8 @@ fn build() -> Result<()> {
     for input in ["Cargo.toml", "Cargo.lock", "src", "boot"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
+
+    plugin::build(&out)?;
 
     let elf_bytes = compile::kernel(workspace, &out.join("target"))?;
     let elf = object::File::parse(&*elf_bytes)?;

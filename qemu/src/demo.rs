@@ -1,4 +1,4 @@
-//! The demo that the default disk plays: a scene, and three sounds made from formulas.
+//! The demo that the default disk plays: two scenes, and sounds made from formulas.
 //!
 //! The maths comes from `libm`, not the system's library, so that every host makes the same bytes.
 
@@ -13,6 +13,9 @@ use crate::floppy::File;
 
 const SCENE: &[u8] = include_bytes!("../../boot/demo/DEMO.SCN");
 
+/// The reference room.
+pub const ROOM: &str = "ROOM.SCN";
+
 const FORMAT: Format = Format::new(22_050, Bits::Sixteen, Channels::Mono);
 
 /// Leaves room for two sounds at once.
@@ -21,7 +24,7 @@ const PEAK: f64 = 20_000.0;
 /// Every sound rises over this long, and falls to nothing over its last quarter, so none clicks.
 const ATTACK_SECONDS: f64 = 0.001;
 
-/// The scene and its sounds.
+/// The scenes and their sounds.
 pub fn files() -> Result<Vec<File>> {
     let file = |name: &str, bytes| File { name: name.into(), bytes };
     Ok(vec![
@@ -29,6 +32,9 @@ pub fn files() -> Result<Vec<File>> {
         file("PSDSTEP.WAV", sound(0.16, step()).to_wav()?),
         file("PSDPLUCK.WAV", sound(0.9, pluck).to_wav()?),
         file("PSDBELL.WAV", sound(2.4, bell).to_wav()?),
+        file(ROOM, include_bytes!("../../boot/demo/ROOM.SCN").to_vec()),
+        file("WALK.WAV", sound(0.5, step()).to_wav()?),
+        file("MOTOR.WAV", sound(0.04, piston).to_wav()?),
     ])
 }
 
@@ -82,4 +88,9 @@ fn step() -> impl FnMut(f64) -> f64 {
         let boards = 0.6 * partial(t, 110.0, 0.035) + 0.35 * partial(t, 410.0, 0.02);
         boards + 1.5 * dull_noise * exp(-t / 0.018)
     }
+}
+
+/// One firing of a small engine. Looped, it runs at 1,500 strokes a minute.
+fn piston(t: f64) -> f64 {
+    partial(t, 150.0, 0.02) + 0.5 * partial(t, 620.0, 0.008) + 0.3 * partial(t, 1900.0, 0.004)
 }

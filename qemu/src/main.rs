@@ -78,11 +78,11 @@ enum Command {
   sb16 capture --disk DISK.IMG --emulator dosbox -o CARD.WAV")]
     Capture(CaptureArgs),
     /// Print the speed tables
-    Bench {
-        /// Also print which functions the instructions are spent in
-        #[arg(long)]
-        profile: bool,
-    },
+    #[command(after_help = "Examples:
+  sb16 bench
+  sb16 bench guest --only room --path scalar --profile
+  sb16 bench guest --check docs/performance.md")]
+    Bench(bench::Args),
 }
 
 #[derive(Args)]
@@ -140,7 +140,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Image { disk, output } => output::write(&output, &build(&disk)?),
         Command::Render { scene, output } => render(&scene, &output),
         Command::Capture(args) => record(&args),
-        Command::Bench { profile } => bench::print_guest_table(profile),
+        Command::Bench(args) => bench::run(args),
     }
 }
 

@@ -7,13 +7,17 @@ use sb16::{Bits, Channels, Format};
 
 use crate::audio::Audio;
 use crate::floppy::File;
+use crate::{demo, disk};
 
 /// 32 voices of this peak, all in step, just fail to clip.
 const NOISE_PEAK: i16 = 1000;
 
-/// A kind of voice. Each plays mono 16-bit noise into 44.1 kHz 16-bit stereo.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Workload {
+/// The times of the short, medium and long bus. A voice with one of them sends to that bus alone.
+const BUS_SECONDS: [f64; 3] = [0.5, 1.5, 3.0];
+
+/// A kind of voice. Each loops a second of mono 16-bit noise into 44.1 kHz 16-bit stereo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Voice {
     /// At the output rate, each at its own pan.
     Panned,
     /// The same, each with its own delay.
@@ -22,28 +26,58 @@ pub enum Workload {
     Resampled,
 }
 
+/// A scene to measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Workload {
+    /// This many voices of one kind.
+    Voices(Voice, usize),
+    /// Three panned voices with one send each, which between them feed this many buses.
+    Buses(usize),
+    /// The default disk's reference room.
+    Room,
+}
+
 impl Workload {
-    /// The scene, then its sound.
-    pub fn files(self, voices: usize, seconds: f64) -> Result<Vec<File>> {
+    /// The scene as `AUTORUN.SCN`, and its sounds. The room has a length of its own.
+    pub fn files(self, seconds: f64) -> Result<Vec<File>> {
+        let (kind, voices) = match self {
+            Self::Voices(kind, voices) => (kind, voices),
+            Self::Buses(_) => (Voice::Panned, BUS_SECONDS.len()),
+            Self::Room => return room(),
+        };
         let mut scene = format!("at {seconds:.6} end\n");
         for voice in 0..voices {
             // No side is silent or at unity, so no voice gets a short cut.
-            let pan = (2 * voice + 1) as f64 / voices as f64 - 1.0;
+            let pan = (2 * voice + 1) as f64 / (voices + voices % 2) as f64 - 1.0;
             write!(scene, "at 0 play NOISE.WAV loop gain=0.9 pan={pan:.6}")?;
-            if self == Self::Psd {
+            if kind == Voice::Psd {
                 write!(scene, " psd={}", 200 + 37 * voice)?;
+            }
+            if let Self::Buses(buses) = self {
+                write!(scene, " send=0.5 rt60={}", BUS_SECONDS[(1 + voice % buses) % 3])?;
             }
             scene.push('\n');
         }
-        let rate_hz = if self == Self::Resampled { 32_000 } else { 44_100 };
-        let mut random = fastrand::Rng::with_seed(16);
-        let noise = Audio {
-            format: Format::new(rate_hz, Bits::Sixteen, Channels::Mono),
-            samples: (0..rate_hz).map(|_| random.i16(-NOISE_PEAK..=NOISE_PEAK)).collect(),
-        };
+        let rate_hz = if kind == Voice::Resampled { 32_000 } else { 44_100 };
         Ok(vec![
-            File { name: crate::disk::AUTORUN.into(), bytes: scene.into() },
-            File { name: "NOISE.WAV".into(), bytes: noise.to_wav()? },
+            File { name: disk::AUTORUN.into(), bytes: scene.into() },
+            File { name: "NOISE.WAV".into(), bytes: noise(rate_hz).to_wav()? },
         ])
     }
+}
+
+fn noise(rate_hz: u32) -> Audio {
+    let mut random = fastrand::Rng::with_seed(16);
+    Audio {
+        format: Format::new(rate_hz, Bits::Sixteen, Channels::Mono),
+        samples: (0..rate_hz).map(|_| random.i16(-NOISE_PEAK..=NOISE_PEAK)).collect(),
+    }
+}
+
+fn room() -> Result<Vec<File>> {
+    let mut files = demo::files()?;
+    for scene in files.iter_mut().filter(|file| file.name == demo::ROOM) {
+        scene.name = disk::AUTORUN.into();
+    }
+    Ok(files)
 }

@@ -1,0 +1,26 @@
+//! Builds the plugin through which `sb16 bench` sees what QEMU runs.
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+const SOURCE: &str = "src/bench/guest/plugin.rs";
+
+/// Writes `plugin-1.so` and `plugin-2.so`: no one version of the interface suits every QEMU.
+pub fn build(out: &Path) -> Result<()> {
+    println!("cargo::rerun-if-changed={SOURCE}");
+    for version in ["1", "2"] {
+        let mut rustc = Command::new(env::var_os("RUSTC").context("RUSTC is not set")?);
+        rustc.args([SOURCE, "--edition=2024", "--crate-type=cdylib", "-O", "-Cstrip=symbols"]);
+        rustc.args(["-Cpanic=abort", "--target", &env::var("TARGET")?]);
+        if env::var("CARGO_CFG_TARGET_OS")? == "macos" {
+            rustc.arg("-Clink-arg=-Wl,-undefined,dynamic_lookup");
+        }
+        rustc.env("QEMU_PLUGIN_VERSION", version);
+        let status = rustc.arg("-o").arg(out.join(format!("plugin-{version}.so"))).status()?;
+        ensure!(status.success(), "the QEMU plugin did not build");
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! Plays one workload in QEMU and counts what it takes.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use sb16::scene::Player;
+use tempfile::TempDir;
+
+use super::Path;
+use super::code::Code;
+use super::tally::Tally;
+use super::trace::{Profile, Trace};
+use crate::bench::Workload;
+use crate::emulator::Qemu;
+use crate::floppy;
+
+/// 250 million instructions a second, so that the kernel has no cause to shed work.
+const FAST_CLOCK: &str = "shift=2";
+
+/// Long enough for the counted stretch to last about a second, and hold a loop point.
+const SCENE_SECONDS: f64 = 1.5;
+
+/// These halves start the voices and fill their delay lines, and are not counted.
+const WARM_UP_HALVES: usize = 3;
+
+/// The halves that the kernel mixes beyond a scene's length, at most.
+const SPARE_HALVES: usize = 8;
+
+/// What a workload takes.
+pub struct Count {
+    /// Per frame.
+    pub mixer: Profile,
+    /// Per frame.
+    pub player: Profile,
+    /// The card's interrupt at its deepest, with the deepest other interrupt on top.
+    pub stack_bytes: i32,
+}
+
+impl Count {
+    pub fn of(code: &Code, workload: Workload, path: Path) -> Result<Self> {
+        let folder = TempDir::with_prefix("sb16-")?;
+        fs::write(folder.path().join("plugin.so"), plugin()?)?;
+        // In an option list, a comma that is part of a value is doubled.
+        let place = folder.path().display().to_string().replace(',', ",,");
+        let plugin = format!("file={place}/plugin.so,trace={place}/trace");
+
+        let disk = floppy::build(&workload.files(SCENE_SECONDS)?)?;
+        let qemu = Qemu::new(&disk).cpu(path.cpu());
+        let mut pc = qemu.args(["-icount", FAST_CLOCK, "-plugin", &plugin]).boot()?;
+        let half_frames: usize = pc.guest.wait_for("half frames:")?.parse()?;
+        let playback = pc.guest.wait_for_scene()?;
+        pc.finish()?;
+        ensure!(playback.mixing_path == path.name(), "the kernel took the wrong mixing path");
+        ensure!(playback.underruns + playback.late == 0, "the kernel fell behind");
+
+        // The player runs ahead of the mixer, so it has nothing to do as the end nears. The first
+        // two halves are mixed before any interrupt.
+        let busy_halves = (playback.frames - Player::LEAD_FRAMES as usize) / half_frames - 3;
+        let counted = WARM_UP_HALVES..busy_halves;
+        let frames = (counted.len() * half_frames) as f64;
+        let mut trace = Trace::read(code, File::open(folder.path().join("trace"))?, counted)?;
+        ensure!(
+            trace.halves.abs_diff(playback.frames / half_frames) <= SPARE_HALVES,
+            "the trace does not show one call of the mixer, or series of calls, for each half"
+        );
+        for tally in trace.mixer.values_mut().chain(trace.player.values_mut()) {
+            *tally = *tally / frames;
+        }
+        let stack_bytes = trace.mixing_stack_bytes + trace.other_stack_bytes;
+        Ok(Self { mixer: trace.mixer, player: trace.player, stack_bytes })
+    }
+}
+
+/// All of a profile.
+pub fn total(profile: &Profile) -> Tally {
+    let mut total = Tally::default();
+    profile.values().for_each(|&tally| total += tally);
+    total
+}
+
+/// The build of the plugin that this QEMU takes.
+fn plugin() -> Result<&'static [u8]> {
+    let banner = Command::new("qemu-system-i386").arg("--version").output();
+    let banner = String::from_utf8(banner.context("cannot start qemu-system-i386")?.stdout)?;
+    let major = banner.split([' ', '.']).find_map(|word| word.parse::<u32>().ok());
+    Ok(match major.context("QEMU does not give its version")? {
+        ..9 => include_bytes!(concat!(env!("OUT_DIR"), "/plugin-1.so")),
+        _ => include_bytes!(concat!(env!("OUT_DIR"), "/plugin-2.so")),
+    })
+}

@@ -1,0 +1,106 @@
+//! The rows of the guest table: how each comes from workloads, and what it is held to.
+
+use super::Path;
+use super::count::{Count, total};
+use super::tally::Tally;
+use super::trace::Profile;
+use crate::bench::{Voice, Workload};
+
+/// The cost of a voice is the slope between these two numbers of voices.
+const FEW: usize = 8;
+const MANY: usize = 32;
+
+/// 70% of what a 486DX2-66 has for a frame at 22,050 Hz.
+const ROOM_CYCLES: f64 = 2100.0;
+
+/// A cost per output frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Figure {
+    /// A panned voice at the output rate
+    Panned,
+    /// A voice with a Phase Shift Delay
+    Psd,
+    /// A panned voice from 32 kHz
+    Resampled,
+    /// What panned voices cost beyond themselves
+    Fixed,
+    /// One reverb bus
+    Reverb,
+    /// The reference room, tracer included
+    Room,
+}
+
+impl Figure {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Panned => "Panned voice",
+            Self::Psd => "PSD voice",
+            Self::Resampled => "Resampled voice",
+            Self::Fixed => "Fixed cost",
+            Self::Reverb => "Reverb bus",
+            Self::Room => "Reference room",
+        }
+    }
+
+    /// The figure is the sum of these workloads, each times its weight.
+    pub fn terms(self) -> Vec<(Workload, f64)> {
+        let step = 1.0 / (MANY - FEW) as f64;
+        let line = |voice, few, many| {
+            vec![(Workload::Voices(voice, FEW), few), (Workload::Voices(voice, MANY), many)]
+        };
+        match self {
+            Self::Panned => line(Voice::Panned, -step, step),
+            Self::Psd => line(Voice::Psd, -step, step),
+            Self::Resampled => line(Voice::Resampled, -step, step),
+            Self::Fixed => line(Voice::Panned, MANY as f64 * step, -(FEW as f64) * step),
+            Self::Reverb => vec![(Workload::Buses(1), -0.5), (Workload::Buses(3), 0.5)],
+            Self::Room => vec![(Workload::Room, 1.0)],
+        }
+    }
+
+    /// The figure, function by function.
+    pub fn profile<'a>(self, count_of: impl Fn(Workload) -> &'a Count) -> Profile {
+        let mut profile = Profile::new();
+        for (workload, weight) in self.terms() {
+            let Count { mixer, player, .. } = count_of(workload);
+            let player = player.iter().filter(|_| self == Self::Room);
+            for (function, &tally) in mixer.iter().chain(player) {
+                *profile.entry(function).or_default() += tally * weight;
+            }
+        }
+        profile
+    }
+
+    /// The instructions that libmikmod 3.3.11 takes, with its multiplies.
+    pub fn peer(self) -> &'static str {
+        match self {
+            Self::Panned => "14.0 (2)",
+            Self::Resampled => "22.0 (3)",
+            Self::Fixed => "19",
+            Self::Reverb => "233 (16)",
+            Self::Psd | Self::Room => "",
+        }
+    }
+
+    /// The target in words, and whether `profile` meets it.
+    pub fn target(self, path: Path, profile: &Profile) -> Option<(String, bool)> {
+        let cost @ Tally { instructions, multiplies, .. } = total(profile);
+        let most = match (self, path) {
+            (Self::Panned | Self::Psd, _) => [7.0, 3.0, 1.5],
+            (Self::Resampled, _) => [16.0, 11.0, 9.0],
+            (Self::Fixed, _) => [14.0, 4.0, 2.0],
+            (Self::Reverb, _) => [120.0, 60.0, 40.0],
+            (Self::Room, Path::Scalar) => {
+                let is_met = cost.modelled_486_cycles() <= ROOM_CYCLES;
+                return Some((format!("{ROOM_CYCLES} cycles"), is_met));
+            }
+            (Self::Room, _) => return None,
+        }[path as usize];
+        Some(match (self, path) {
+            (Self::Reverb, Path::Scalar) => {
+                (format!("{most} (8)"), instructions <= most && multiplies <= 8.0)
+            }
+            _ => (most.to_string(), instructions <= most),
+        })
+    }
+}

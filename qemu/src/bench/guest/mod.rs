@@ -1,0 +1,138 @@
+//! Exact instruction counts of the kernel's mixer in QEMU.
+
+mod code;
+mod count;
+mod figure;
+mod tally;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::thread;
+
+use anstream::println;
+use anyhow::Result;
+use clap::ValueEnum;
+use code::Code;
+use count::{Count, total};
+use figure::Figure;
+use trace::Profile;
+
+use super::Workload;
+use super::table::Table;
+use crate::emulator::Cpu;
+
+/// A profile leaves out functions that take less than this share of it.
+const LEAST_SHARE: f64 = 0.002;
+
+/// The kernel's choice of inner loops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+enum Path {
+    Scalar,
+    Mmx,
+    Sse2,
+}
+
+impl Path {
+    fn name(self) -> &'static str {
+        ["scalar", "mmx", "sse2"][self as usize]
+    }
+
+    fn cpu(self) -> Cpu {
+        [Cpu::I486, Cpu::Mmx, Cpu::Sse2][self as usize]
+    }
+}
+
+/// Which rows to measure.
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// Measure only these
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    only: Vec<Figure>,
+    /// Measure only on these mixing paths
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    path: Vec<Path>,
+    /// Also print which functions each figure is spent in
+    #[arg(long)]
+    profile: bool,
+}
+
+/// Measures the rows that `args` chooses.
+pub fn table(args: &Args) -> Result<Table> {
+    let (figures, paths) = (or_all(&args.only), or_all(&args.path));
+    let rows = || figures.iter().flat_map(|&figure| paths.iter().map(move |&path| (figure, path)));
+    let runs = rows()
+        .flat_map(|(figure, path)| figure.terms().into_iter().map(move |term| (term.0, path)));
+    let counts = count_all(runs.collect())?;
+
+    let mut table = Table::new(&[
+        "Guest, per frame",
+        "Instructions",
+        "Multiplies",
+        "Divides",
+        "Modelled 486 cycles",
+        "IRQ stack bytes",
+        "libmikmod",
+        "Target",
+        "Met",
+    ]);
+    for (figure, path) in rows() {
+        let title = format!("{}, {}", figure.title(), path.name());
+        let profile = figure.profile(|workload| &counts[&(workload, path)]);
+        if args.profile {
+            print_profile(&title, &profile);
+        }
+        let cost = total(&profile);
+        let stacks = figure.terms().into_iter().map(|term| counts[&(term.0, path)].stack_bytes);
+        let (target, is_met) = figure.target(path, &profile).unzip();
+        let if_scalar = |cell| if path == Path::Scalar { cell } else { String::new() };
+        table.push([
+            title,
+            format!("{:.2}", cost.instructions),
+            format!("{:.2}", cost.multiplies.abs()),
+            format!("{:.3}", cost.divides.abs()),
+            if_scalar(format!("{:.1}", cost.modelled_486_cycles())),
+            stacks.max().unwrap_or(0).to_string(),
+            if_scalar(figure.peer().into()),
+            target.unwrap_or_default(),
+            is_met.map_or("", |is_met| if is_met { "yes" } else { "no" }).into(),
+        ]);
+    }
+    Ok(table)
+}
+
+fn or_all<T: ValueEnum>(chosen: &[T]) -> &[T] {
+    if chosen.is_empty() { T::value_variants() } else { chosen }
+}
+
+/// Boots as many PCs at once as there are cores.
+fn count_all(runs: BTreeSet<(Workload, Path)>) -> Result<BTreeMap<(Workload, Path), Count>> {
+    eprintln!("Counting {} runs in QEMU", runs.len());
+    let code = Code::of_kernel()?;
+    // The last are the longest, so they go first.
+    let waiting = Mutex::new(runs);
+    let next = || waiting.lock().ok()?.pop_last();
+    let count = |run @ (workload, path)| Ok((run, Count::of(&code, workload, path)?));
+    let work = || std::iter::from_fn(next).map(count).collect::<Result<Vec<_>>>();
+    thread::scope(|scope| {
+        let cores = thread::available_parallelism()?.get();
+        let mut counts = BTreeMap::new();
+        for worker in Vec::from_iter((0..cores).map(|_| scope.spawn(work))) {
+            counts.extend(worker.join().expect("a count does not panic")?);
+        }
+        Ok(counts)
+    })
+}
+
+fn print_profile(title: &str, profile: &Profile) {
+    let least = total(profile).modelled_486_cycles() * LEAST_SHARE;
+    let mut rows =
+        Vec::from_iter(profile.iter().map(|(name, t)| (t.modelled_486_cycles(), t, name)));
+    rows.retain(|(cycles, ..)| cycles.abs() >= least);
+    rows.sort_by(|a, b| b.0.total_cmp(&a.0));
+    println!("Instructions Multiplies  Divides   Cycles  {title}");
+    for (cycles, tally::Tally { instructions, multiplies, divides }, function) in rows {
+        println!("{instructions:12.2} {multiplies:10.2} {divides:8.3} {cycles:8.2}  {function}");
+    }
+    println!();
+}

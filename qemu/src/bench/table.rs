@@ -1,0 +1,76 @@
+//! Tables of figures, which print as Markdown and so can stand in a page of the manual.
+
+use std::fmt;
+
+use anyhow::{Context, Result, ensure};
+
+/// A count may grow by this much before a check fails.
+const TOLERANCE: f64 = 0.05;
+
+/// Heads and rows. The first cell of a row is its title, and the second its main figure.
+pub struct Table {
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    pub fn new(heads: &[&str]) -> Self {
+        Self { rows: vec![heads.iter().map(|&head| head.into()).collect()] }
+    }
+
+    pub fn push(&mut self, cells: impl Into<Vec<String>>) {
+        self.rows.push(cells.into());
+    }
+
+    /// Fails if any row's main figure has grown too far beyond the one in `page`.
+    pub fn check(&self, page: &str) -> Result<()> {
+        let mut grown = String::new();
+        for row in &self.rows[1..] {
+            let (title, now) = (&row[0], row[1].parse::<f64>()?);
+            let before = page.lines().find_map(|line| match cells(line)[..] {
+                [first, figure, ..] if first == title => figure.parse::<f64>().ok(),
+                _ => None,
+            });
+            let before = before.with_context(|| format!("it has no figure for `{title}`"))?;
+            if now > before * (1.0 + TOLERANCE) {
+                grown += &format!("\n  {title}: {before} has become {now}");
+            }
+        }
+        ensure!(
+            grown.is_empty(),
+            "counts have grown by more than {}%; if that is meant, use --write:{grown}",
+            TOLERANCE * 100.0
+        );
+        Ok(())
+    }
+
+    /// `page`, with these figures in the rows that have the same titles.
+    pub fn write_into(&self, page: &str) -> Result<String> {
+        let mut lines: Vec<String> = page.lines().map(String::from).collect();
+        for row in &self.rows[1..] {
+            let line = lines.iter_mut().find(|line| cells(line).first() == Some(&&*row[0]));
+            *line.with_context(|| format!("it has no row for `{}`", row[0]))? =
+                format!("| {} |", row.join(" | "));
+        }
+        Ok(lines.join("\n") + "\n")
+    }
+}
+
+fn cells(line: &str) -> Vec<&str> {
+    line.trim().strip_prefix('|').map_or(Vec::new(), |row| row.split('|').map(str::trim).collect())
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = |column: usize| self.rows.iter().map(|row| row[column].len()).max();
+        let widths: Vec<usize> = (0..self.rows[0].len()).filter_map(width).collect();
+        let rule = widths.iter().map(|&width| "-".repeat(width)).collect();
+        for row in [&self.rows[0], &rule].into_iter().chain(&self.rows[1..]) {
+            write!(f, "| {:1$} |", row[0], widths[0])?;
+            for (cell, width) in row.iter().zip(&widths).skip(1) {
+                write!(f, " {cell:>width$} |")?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
