@@ -4,14 +4,15 @@ use embedded_hal::delay::DelayNs;
 
 use super::dsp::Dsp;
 use super::model::Family;
+use super::pnp::{self, Survey};
 use super::resources::first_in;
 use super::spec::ct1745::register::{DMA_SELECT, IRQ_SELECT};
 use super::spec::ct1745::{BYTE_CHANNELS, IRQ_LINES, WORD_CHANNELS};
-use super::{Blaster, Card, DmaBuffer, DriverError, Host, IRQS, Pnp, Ports, Probe, pnp};
+use super::{Blaster, Card, DmaBuffer, DriverError, Host, IRQS, Ports, Probe};
 use crate::Bits;
 
 /// The ports that a search tries, in order. An NE2000 at 0x280 can hang when it is probed, so that
-/// comes last, after Plug and Play.
+/// comes last.
 pub const BASE_PORTS: [u16; 4] = [0x220, 0x240, 0x260, 0x280];
 
 impl<P: Ports, D: DelayNs> Card<P, D> {
@@ -72,33 +73,35 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         given: Option<Blaster>,
         announce: &mut dyn FnMut(Probe),
     ) -> Result<Self, DriverError> {
-        let [usual @ .., risky] = BASE_PORTS;
-        let answered = match given {
-            Some(given) => answers(&mut dsp, given.base, announce),
-            None => usual.into_iter().any(|base| answers(&mut dsp, base, announce)),
-        };
-        if answered {
-            let mut card = Self::identify(dsp, None)?;
-            if given.is_none() && card.family() == Family::Sb16 {
-                announce(Probe::PlugAndPlay);
-                card.pnp = pnp::identify(&mut card.dsp);
-            }
-            return Ok(card);
-        }
-
-        announce(Probe::PlugAndPlay);
-        let enabled: Option<(u16, Pnp)> = pnp::enable(&mut dsp, given)?;
-        if let Some((base, pnp)) = enabled
-            && given.is_none_or(|given| given.base == base)
-            && answers(&mut dsp, base, announce)
+        if let Some(given) = given
+            && answers(&mut dsp, given.base, announce)
         {
-            return Self::identify(dsp, Some(pnp));
+            return Self::identify(dsp, None);
         }
-        match given {
-            Some(given) => Err(DriverError::NoAnswer(given.base)),
-            None if answers(&mut dsp, risky, announce) => Self::identify(dsp, None),
-            None => Err(DriverError::NoCard { tried: &BASE_PORTS }),
+        announce(Probe::PlugAndPlay);
+        let survey = Survey::take(&mut dsp, None);
+        let mut holds_card = |dsp: &mut Dsp<P, D>, base| {
+            given.is_none() && !survey.rules_out(base) && answers(dsp, base, announce)
+        };
+
+        // A card with jumpers comes first, as a Plug and Play one could be put on top of it.
+        let [usual @ .., risky] = BASE_PORTS;
+        let is_found = usual.into_iter().any(|base| holds_card(&mut dsp, base))
+            || survey.audio.is_none() && holds_card(&mut dsp, risky);
+        if is_found {
+            let pnp = survey.audio.filter(|audio| audio.base == Some(dsp.base));
+            return Self::identify(dsp, pnp.map(|audio| audio.report()));
         }
+        let Some(audio) = survey.audio.filter(|audio| given.is_none() || audio.base.is_none())
+        else {
+            let no_card = DriverError::NoCard { tried: &BASE_PORTS };
+            return Err(given.map_or(no_card, |given| DriverError::NoAnswer(given.base)));
+        };
+        let base = audio.enable(&mut dsp, &survey, given)?;
+        if !answers(&mut dsp, base, announce) {
+            return Err(DriverError::NoAnswer(base));
+        }
+        Self::identify(dsp, Some(audio.report()))
     }
 
     fn without_probing(mut self) -> Result<Self, DriverError> {

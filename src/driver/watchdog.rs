@@ -28,10 +28,18 @@ pub enum Recovery {
     ByteChannel,
 }
 
+/// A time, and the stream's counts then.
+#[derive(Clone, Copy, Debug)]
+struct Mark {
+    ms: u32,
+    halves: u32,
+    underruns: u32,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Watchdog {
-    /// When the wait for the next half began, and the stream's count of halves then.
-    since: Option<(u32, u32)>,
+    /// When the wait for the next half began.
+    since: Option<Mark>,
     offset: usize,
     /// What has been seen during that wait.
     dma_moved: bool,
@@ -53,10 +61,6 @@ impl Watchdog {
 
     pub fn wait_afresh(&mut self) {
         self.since = None;
-    }
-
-    fn wait_from(&mut self, now_ms: u32, halves: u32) {
-        (self.since, self.dma_moved, self.idle_irqs) = (Some((now_ms, halves)), false, 0);
     }
 }
 
@@ -85,21 +89,28 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         fill: Fill,
     ) -> Result<Option<Recovery>, DriverError> {
         self.offset(transfer);
+        let now = Mark { ms: now_ms, halves: self.halves, underruns: self.underruns };
         let dog = &mut self.watchdog;
-        let (since_ms, halves_then) = *dog.since.get_or_insert((now_ms, self.halves));
-        let interrupted = self.halves != halves_then;
-        if interrupted && dog.dma_moved {
+        let since = *dog.since.get_or_insert(now);
+        let (waited_ms, half_ms) = (now_ms.wrapping_sub(since.ms), transfer.ring.half_ms());
+        let halves = now.halves.wrapping_sub(since.halves);
+        if halves > 0 && dog.dma_moved {
             (dog.lost_irqs, dog.restarts) = (0, 0);
-            dog.wait_from(now_ms, self.halves);
+            // An older card plays on unacknowledged, and only the clock can show every lost lap.
+            let spare_ms = waited_ms.saturating_sub(halves.saturating_mul(half_ms));
+            let lost_lap = self.card.family() < Family::Sb16
+                && now.underruns == since.underruns
+                && spare_ms > half_ms + half_ms / 2 + JITTER_MS;
+            self.underruns = self.underruns.saturating_add(lost_lap.into());
+            self.wait_from(now_ms);
             return Ok(None);
         }
 
-        let (waited_ms, half_ms) = (now_ms.wrapping_sub(since_ms), transfer.ring.half_ms());
         let is_overdue = dog.dma_moved && waited_ms > half_ms + half_ms / 8 + JITTER_MS;
         if is_overdue && let Some(mut half) = self.acknowledge() {
             fill(half.bytes());
             half.finish();
-            self.watchdog.wait_from(now_ms, self.halves);
+            self.wait_from(now_ms);
             self.watchdog.lost_irqs += 1;
             if self.watchdog.lost_irqs > MOST_LOST_IRQS {
                 return Err(DriverError::NoInterrupt(self.card.resources.irq));
@@ -109,7 +120,13 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         if waited_ms <= 2 * half_ms + PATIENCE_MS {
             return Ok(None);
         }
-        self.revive(transfer, interrupted, fill)
+        self.revive(transfer, halves > 0, fill)
+    }
+
+    fn wait_from(&mut self, ms: u32) {
+        let dog = &mut self.watchdog;
+        dog.since = Some(Mark { ms, halves: self.halves, underruns: self.underruns });
+        (dog.dma_moved, dog.idle_irqs) = (false, 0);
     }
 
     fn revive(

@@ -1,6 +1,9 @@
 //! Tests of the library through its public API. They need no emulator.
 
-mod driver_fake;
+mod config;
+mod driver_card;
+mod driver_faults;
+mod driver_rig;
 mod driver_stream;
 mod measure;
 mod mixer_control;

@@ -13,7 +13,8 @@ use super::spec::ct1745::WORD_CHANNELS;
 use super::spec::isapnp::{NO_DMA, RISING_EDGE, SETTLE_US, register};
 use super::{BASE_PORTS, Blaster, DriverError, IRQS, Ports, Resources};
 use bus::Bus;
-use survey::{Audio, Survey};
+use survey::Audio;
+pub(super) use survey::Survey;
 
 /// A Plug and Play id. Prints as `CTL0031`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,12 +61,40 @@ pub struct Pnp {
 }
 
 impl Audio {
-    fn report(&self) -> Pnp {
+    pub fn report(&self) -> Pnp {
         Pnp { card: self.card, device: self.device, configured_by_driver: self.base.is_none() }
     }
 
+    /// Puts the device on the bus unless it is there, and gives its base port.
+    pub fn enable(
+        &self,
+        dsp: &mut Dsp<impl Ports, impl DelayNs>,
+        held: &Survey,
+        given: Option<Blaster>,
+    ) -> Result<u16, DriverError> {
+        if let Some(base) = self.base {
+            return Blaster::new(base)
+                .check()
+                .map(|()| base)
+                .or(Err(DriverError::BadBasePort(base)));
+        }
+        let chosen = choose(self, held, given).ok_or(DriverError::NoFreeResources)?;
+        let [high, low] = chosen.base.to_be_bytes();
+        let settings = [
+            (register::PORTS[0], high),
+            (register::PORTS[0] + 1, low),
+            (register::IRQS[0], chosen.irq),
+            (register::IRQ_TYPE, RISING_EDGE),
+            (register::DMAS[0], chosen.dma8),
+            (register::DMAS[1], chosen.dma16.unwrap_or(NO_DMA)),
+        ];
+        self.configure(dsp, &settings);
+        Ok(chosen.base)
+    }
+
     /// Changes registers of the device, while it is off the bus.
-    fn configure(&self, bus: &mut Bus<impl Ports, impl DelayNs>, settings: &[(u8, u8)]) {
+    fn configure(&self, dsp: &mut Dsp<impl Ports, impl DelayNs>, settings: &[(u8, u8)]) {
+        let mut bus = Bus::open(dsp);
         bus.write(register::WAKE, self.card_number);
         bus.write(register::LOGICAL_DEVICE, self.index);
         bus.write(register::ACTIVE, 0);
@@ -77,45 +106,11 @@ impl Audio {
     }
 }
 
-/// Looks up the card that `dsp` belongs to, and changes nothing.
-pub(super) fn identify(dsp: &mut Dsp<impl Ports, impl DelayNs>) -> Option<Pnp> {
-    let base = dsp.base;
-    Survey::take(&mut Bus::open(dsp), Some(base)).audio.map(|audio| audio.report())
-}
-
 /// Takes the 16-bit DMA channel from the card that `dsp` belongs to.
 pub(super) fn drop_word_channel(dsp: &mut Dsp<impl Ports, impl DelayNs>) {
-    let base = dsp.base;
-    let mut bus = Bus::open(dsp);
-    if let Some(audio) = Survey::take(&mut bus, Some(base)).audio {
-        audio.configure(&mut bus, &[(register::DMAS[1], NO_DMA)]);
+    if let Some(audio) = Survey::take(dsp, Some(dsp.base)).audio {
+        audio.configure(dsp, &[(register::DMAS[1], NO_DMA)]);
     }
-}
-
-/// Finds a Sound Blaster, puts it on the bus unless it is there, and gives its base port.
-pub(super) fn enable(
-    dsp: &mut Dsp<impl Ports, impl DelayNs>,
-    given: Option<Blaster>,
-) -> Result<Option<(u16, Pnp)>, DriverError> {
-    let mut bus = Bus::open(dsp);
-    let survey = Survey::take(&mut bus, None);
-    let Some(audio) = survey.audio else { return Ok(None) };
-    if let Some(base) = audio.base {
-        return Ok(Blaster::new(base).check().ok().map(|()| (base, audio.report())));
-    }
-
-    let chosen = choose(&audio, &survey, given).ok_or(DriverError::NoFreeResources)?;
-    let [high, low] = chosen.base.to_be_bytes();
-    let settings = [
-        (register::PORTS[0], high),
-        (register::PORTS[0] + 1, low),
-        (register::IRQS[0], chosen.irq),
-        (register::IRQ_TYPE, RISING_EDGE),
-        (register::DMAS[0], chosen.dma8),
-        (register::DMAS[1], chosen.dma16.unwrap_or(NO_DMA)),
-    ];
-    audio.configure(&mut bus, &settings);
-    Ok(Some((chosen.base, audio.report())))
 }
 
 /// What was given, and for the rest the likeliest that the card offers and no other device holds.

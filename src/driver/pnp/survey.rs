@@ -4,7 +4,8 @@ use embedded_hal::delay::DelayNs;
 
 use super::PnpId;
 use super::bus::Bus;
-use crate::driver::spec::isapnp::{HEADER_BYTES, register, tag};
+use crate::driver::dsp::Dsp;
+use crate::driver::spec::isapnp::{HEADER_BYTES, NO_DMA, register, tag};
 use crate::driver::{BASE_PORTS, Ports};
 
 /// Real cards have a few hundred; this ends data that has no end tag.
@@ -13,7 +14,7 @@ const PORTS_PER_CARD: u16 = 0x14;
 
 /// A Sound Blaster's logical device. In masks, bit n is IRQ or channel n.
 #[derive(Clone, Copy)]
-pub(super) struct Audio {
+pub(in crate::driver) struct Audio {
     pub card_number: u8,
     pub index: u8,
     pub card: PnpId,
@@ -26,23 +27,32 @@ pub(super) struct Audio {
 }
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(in crate::driver) struct Survey {
     pub audio: Option<Audio>,
     /// What the other active devices hold. Bit n of `bases` is entry n of [`BASE_PORTS`].
     pub irqs: u16,
     pub channels: u16,
     pub bases: u8,
+    /// Those of `bases` whose device has no DMA channel, and so is not some other maker's clone.
+    foreign_bases: u8,
 }
 
 impl Survey {
     /// Looks for the Sound Blaster that is active at `base`, or for any.
-    pub fn take(bus: &mut Bus<impl Ports, impl DelayNs>, base: Option<u16>) -> Self {
+    pub fn take(dsp: &mut Dsp<impl Ports, impl DelayNs>, base: Option<u16>) -> Self {
+        let bus = &mut Bus::open(dsp);
         let mut survey = Self::default();
         for card_number in 1..=bus.cards {
             // A card whose data breaks off counts for as much as was read.
             survey.read_card(bus, card_number, base);
         }
         survey
+    }
+
+    /// Whether a device that is no sound card is at `base`.
+    pub fn rules_out(&self, base: u16) -> bool {
+        let bit = BASE_PORTS.iter().position(|&usual| usual == base);
+        bit.is_some_and(|bit| self.foreign_bases >> bit & 1 == 1)
     }
 
     fn read_card(
@@ -111,14 +121,18 @@ impl Survey {
         for register in register::IRQS {
             self.irqs |= 1 << (bus.read(register) & 0x0F);
         }
-        for register in register::DMAS {
-            self.channels |= 1 << (bus.read(register) & 0x07);
-        }
+        let channels = register::DMAS.map(|register| bus.read(register) & 0x07);
+        self.channels |= 1 << channels[0] | 1 << channels[1];
+        let mut bases = 0;
         for register in register::PORTS {
             let port = read_port(bus, register);
             for (bit, base) in BASE_PORTS.into_iter().enumerate() {
-                self.bases |= u8::from((base..base + PORTS_PER_CARD).contains(&port)) << bit;
+                bases |= u8::from((base..base + PORTS_PER_CARD).contains(&port)) << bit;
             }
+        }
+        self.bases |= bases;
+        if channels[0] == NO_DMA {
+            self.foreign_bases |= bases;
         }
     }
 }

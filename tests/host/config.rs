@@ -1,0 +1,58 @@
+//! The card's settings in `SB16.CFG`.
+
+use sb16::config::Config;
+use sb16::driver::Volume;
+use sb16::spatial::Registry;
+
+fn parse(text: &str) -> Result<Config, String> {
+    Config::parse(text.as_bytes(), &Registry::BUILT_IN).map_err(|error| error.to_string())
+}
+
+#[test]
+fn blaster_reads_the_same_however_it_is_typed() {
+    for text in [
+        "BLASTER=A240 I10 D3 H7 T6",
+        "SET BLASTER=A240 I10 D3 H7 P330 T6 E620\r\n\x1A",
+        "\u{FEFF}  set\tBlaster = a240  i10\td3 h7 t6 # from AUTOEXEC.BAT",
+        "blaster=\"T6 H7 D3 I10 M240 A240\"",
+        "BLASTER=A220 I5\nBLASTER=A240 I10 D3 H7 T6",
+    ] {
+        assert_eq!(
+            parse(text).unwrap().blaster.unwrap().to_string(),
+            "A240 I10 D3 H7 T6",
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn swap_and_volume_have_defaults_and_outlast_other_lines() {
+    let settings = |text| parse(text).map(|config| (config.blaster, config.swap, config.volume));
+    assert_eq!(settings("# BLASTER=A220"), Ok((None, false, Volume::from_db(-12))));
+    assert_eq!(settings("Swap\nVOLUME = -20\nreverb=none"), Ok((None, true, Volume::from_db(-20))));
+    assert_eq!(settings("swap=on\nvolume=0\nswap=off"), Ok((None, false, Volume::FULL)));
+}
+
+#[test]
+fn a_mistake_gives_its_line_and_cause() {
+    for (line, cause) in [
+        ("BLASTER=", "needs a port"),
+        ("BLASTER=I5 D1", "needs a port"),
+        ("BLASTER=A3F0", "needs a port"),
+        ("BLASTER=A220 I6", "IRQ must be"),
+        ("BLASTER=A220 I261", "IRQ must be"),
+        ("BLASTER=A220 D2", "8-bit DMA channel must be"),
+        ("BLASTER=A220 H4", "16-bit DMA channel must be"),
+        ("BLASTER=A220 I5 i7", "has I twice"),
+        ("BLASTER=220 5 1", "letters with numbers"),
+        ("BLASTER=A220,I5", "letters with numbers"),
+        ("BLASTER=A220 é5", "letters with numbers"),
+        ("swap BLASTER=A220", "a line of its own"),
+        ("swap=left", "on or off"),
+        ("volume=80", "decibels from -62 to 0"),
+        ("volme=-6", "blaster, swap, volume"),
+    ] {
+        let error = parse(&format!("\r\n{line}\r\n")).unwrap_err();
+        assert!(error.starts_with("line 2: ") && error.contains(cause), "{line}: {error}");
+    }
+}
