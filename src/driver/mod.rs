@@ -72,6 +72,7 @@ mod spec;
 mod stream;
 mod volume;
 mod watchdog;
+mod wiring;
 
 pub use blaster::{Blaster, BlasterError};
 pub use buffer::{DmaBuffer, StaticDmaBuffer};

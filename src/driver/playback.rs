@@ -37,16 +37,20 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         }
         self.dsp.send(command::TIME_CONSTANT, &[(256 - byte_us(format)) as u8])?;
         if format.channels == Channels::Stereo {
-            self.dsp.write_mixer(OUTPUT, (Output::STEREO | Output::UNFILTERED).bits());
-            self.prime_stereo(transfer.channel, buffer)?;
+            // Switching to stereo restarts a real card's alternation, so there only the second
+            // primer counts. DOSBox starts on the left and never restarts: it needs an even number.
+            for _ in 0..2 {
+                self.dsp.write_mixer(OUTPUT, Output::UNFILTERED.bits());
+                self.dsp.write_mixer(OUTPUT, (Output::STEREO | Output::UNFILTERED).bits());
+                self.prime_stereo(transfer.channel, buffer)?;
+            }
         } else if family == Family::Pro && family.is_high_speed(format) {
             self.dsp.write_mixer(OUTPUT, Output::UNFILTERED.bits());
         }
         Ok(())
     }
 
-    /// An SB Pro sends its first byte to the right, so it is given a silent one. The speaker is
-    /// still off: DOSBox, which starts on the left, then leaves that byte out of its pairs.
+    /// An SB Pro sends its first byte to the right, so it is given a silent one.
     fn prime_stereo(&mut self, channel: Channel, silence: &DmaBuffer) -> Result<(), DriverError> {
         const BYTES: usize = 4;
         let dsp = &mut self.dsp;

@@ -89,25 +89,37 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         host: &mut dyn Host,
     ) -> Result<Option<u8>, DriverError> {
         host.announce(Probe::Irq);
-        // Every SB16 can be asked to interrupt. Some clones of older cards must be made to play.
-        let ways: &[bool] = if self.family() == Family::Sb16 { &[false] } else { &[false, true] };
-        for &by_playing in ways {
-            let mut fired_before = 0;
-            for _ in 0..IRQ_TRIALS {
-                let fired = self.irq_trial(by_playing.then_some(buffer), host)?;
-                if let Some(irq) = first_in(&IRQS, fired & fired_before) {
-                    return Ok(Some(irq));
-                }
-                fired_before |= fired;
+        let found = self.irq_trials(None, host)?;
+        if found.is_some() || self.family() == Family::Sb16 {
+            return Ok(found);
+        }
+        // Some clones cannot be asked to interrupt, and must be made to play.
+        let dma8 = self.find_dma(Bits::Eight, buffer, host)?.unwrap_or(self.resources.dma8);
+        host.announce(Probe::Irq);
+        self.irq_trials(Some((dma8, buffer)), host)
+    }
+
+    fn irq_trials(
+        &mut self,
+        mut source: Option<(u8, &mut DmaBuffer)>,
+        host: &mut dyn Host,
+    ) -> Result<Option<u8>, DriverError> {
+        let mut fired_before = 0;
+        for _ in 0..IRQ_TRIALS {
+            let fired = self.irq_trial(source.as_mut(), host)?;
+            if let Some(irq) = first_in(&IRQS, fired & fired_before) {
+                return Ok(Some(irq));
             }
+            fired_before |= fired;
         }
         Ok(None)
     }
 
-    /// The lines that were quiet, and fired once the card was told to interrupt or to play.
+    /// The lines that were quiet, and fired once the card was told to interrupt, or to play from
+    /// the channel and buffer of `source`.
     fn irq_trial(
         &mut self,
-        buffer: Option<&mut DmaBuffer>,
+        source: Option<&mut (u8, &mut DmaBuffer)>,
         host: &mut dyn Host,
     ) -> Result<u16, DriverError> {
         let mut listen = |delay: &mut D| {
@@ -116,10 +128,9 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         };
         // The first call opens the lines, and the second drains what the 8259s had held back.
         let [.., noisy] = [(); 3].map(|()| listen(&mut self.dsp.delay));
-        let dma8 = self.resources.dma8;
-        let playing = buffer.is_some().then_some(Channel::new(dma8));
-        let raised = match buffer {
-            Some(buffer) => self.play_silence(Bits::Eight, dma8, buffer).map(drop),
+        let playing = source.as_ref().map(|(dma8, _)| Channel::new(*dma8));
+        let raised = match source {
+            Some((dma8, buffer)) => self.play_silence(Bits::Eight, *dma8, buffer).map(drop),
             None => self.dsp.send(command::RAISE_IRQ, &[]),
         };
         let fired = listen(&mut self.dsp.delay);

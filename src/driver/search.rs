@@ -3,11 +3,7 @@
 use embedded_hal::delay::DelayNs;
 
 use super::dsp::Dsp;
-use super::model::Family;
-use super::pnp::{self, Survey};
-use super::resources::first_in;
-use super::spec::ct1745::register::{DMA_SELECT, IRQ_SELECT};
-use super::spec::ct1745::{BYTE_CHANNELS, IRQ_LINES, WORD_CHANNELS};
+use super::pnp::Survey;
 use super::{Blaster, Card, DmaBuffer, DriverError, Host, IRQS, Ports, Probe};
 use crate::Bits;
 
@@ -22,15 +18,16 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     /// A probe can hang a machine that has another device there, so `announce` is given each one
     /// first: put it on the screen.
     pub fn scan(ports: P, delay: D, mut announce: impl FnMut(Probe)) -> Result<Self, DriverError> {
-        Self::locate(Dsp { ports, delay, base: 0 }, None, &mut announce)?.without_probing()
+        Self::locate(Dsp { ports, delay, base: 0 }, None, &mut announce)?
+            .without_probing(&mut announce)
     }
 
-    /// Opens the SB16 or AWE at `base`, and touches no other port.
+    /// Opens the SB16 or AWE at `base`, and probes no other base port.
     pub fn open(ports: P, delay: D, base: u16) -> Result<Self, DriverError> {
         Blaster::new(base).check().map_err(|_| DriverError::BadBasePort(base))?;
         let mut dsp = Dsp { ports, delay, base };
         dsp.reset()?;
-        Self::identify(dsp, None)?.without_probing()
+        Self::identify(dsp, None)?.without_probing(&mut |_| {})
     }
 
     /// Opens any Sound Blaster. What `given` names is taken on trust; the rest is asked of the
@@ -47,7 +44,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         let mut card = Self::locate(dsp, given, &mut |probe| host.announce(probe))?;
         let base = card.resources.base;
         let given = given.unwrap_or(Blaster::new(base));
-        let known = card.learn_wiring(given);
+        let known = card.learn_wiring(given, &mut |probe| host.announce(probe))?;
 
         if !known.dma {
             let found = card.find_dma(Bits::Eight, buffer, host)?;
@@ -104,78 +101,11 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         Self::identify(dsp, Some(audio.report()))
     }
 
-    fn without_probing(mut self) -> Result<Self, DriverError> {
+    fn without_probing(mut self, announce: &mut dyn FnMut(Probe)) -> Result<Self, DriverError> {
         let base = self.resources.base;
-        let known = self.learn_wiring(Blaster::new(base));
+        let known = self.learn_wiring(Blaster::new(base), announce)?;
         if known.irq && known.dma { Ok(self) } else { Err(DriverError::NeedsProbing(base)) }
     }
-
-    /// Sets the resources from `given` and, on an SB16, from the mixer chip. A jumperless card has
-    /// nothing there until it is told; one that has settings keeps them.
-    fn learn_wiring(&mut self, given: Blaster) -> Known {
-        let (mut irq, mut dma8, mut irq_is_our_choice) = (given.irq, given.dma8, false);
-        if self.family() == Family::Sb16 {
-            if self.selected_irqs().next().is_none() {
-                irq_is_our_choice = self.select_irq(irq.unwrap_or(self.resources.irq));
-            }
-            let mut selected = self.selected_irqs();
-            irq = irq.or(selected.next().filter(|_| selected.next().is_none()));
-
-            if self.selected_channel(&BYTE_CHANNELS).is_none() {
-                let word = first_in(&WORD_CHANNELS, 1 << given.dma16.unwrap_or(WORD_CHANNELS[0]));
-                let byte = dma8.unwrap_or(self.resources.dma8);
-                self.dsp.write_mixer(DMA_SELECT, 1 << byte | word.map_or(0, |word| 1 << word));
-            }
-            // A ViBRA16X has two 8-bit channels, and plays through the first.
-            dma8 = dma8.or(self.selected_channel(&BYTE_CHANNELS));
-            self.resources.dma16 = self.selected_channel(&WORD_CHANNELS);
-        }
-        self.resources.irq = irq.unwrap_or(self.resources.irq);
-        self.resources.dma8 = dma8.unwrap_or(self.resources.dma8);
-        match given.dma16.filter(|_| self.family() == Family::Sb16) {
-            Some(word) if WORD_CHANNELS.contains(&word) => self.resources.dma16 = Some(word),
-            Some(_) if self.resources.dma16.is_some() => _ = self.give_up_word_channel(),
-            _ => {}
-        }
-        Known { irq: irq.is_some(), dma: dma8.is_some(), irq_is_our_choice }
-    }
-
-    /// Has 16-bit sound go over the 8-bit channel, and says whether the card took that.
-    pub(super) fn give_up_word_channel(&mut self) -> bool {
-        self.dsp.write_mixer(DMA_SELECT, 1 << self.resources.dma8);
-        if self.selected_channel(&WORD_CHANNELS).is_some() {
-            // The register is read-only on a Plug and Play card.
-            pnp::drop_word_channel(&mut self.dsp);
-        }
-        let is_taken = self.selected_channel(&WORD_CHANNELS).is_none();
-        self.resources.dma16.take_if(|_| is_taken);
-        is_taken
-    }
-
-    /// Says whether the card took the setting.
-    fn select_irq(&mut self, irq: u8) -> bool {
-        let Some(bit) = IRQ_LINES.iter().position(|&line| line == irq) else { return false };
-        self.dsp.write_mixer(IRQ_SELECT, 1 << bit);
-        self.selected_irqs().eq([irq])
-    }
-
-    fn selected_irqs(&mut self) -> impl Iterator<Item = u8> + use<P, D> {
-        let select = self.dsp.read_mixer(IRQ_SELECT);
-        (0..).zip(IRQ_LINES).filter(move |(bit, _)| select >> bit & 1 == 1).map(|(_, irq)| irq)
-    }
-
-    /// A clone without the register reads as all ones.
-    fn selected_channel(&mut self, among: &[u8]) -> Option<u8> {
-        let select = self.dsp.read_mixer(DMA_SELECT);
-        first_in(among, select.into()).filter(|_| select != u8::MAX)
-    }
-}
-
-/// Which of a card's resources are more than a guess.
-struct Known {
-    irq: bool,
-    dma: bool,
-    irq_is_our_choice: bool,
 }
 
 fn answers(

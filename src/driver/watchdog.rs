@@ -6,6 +6,7 @@ use super::model::Family;
 use super::playback::Transfer;
 use super::stream::Fill;
 use super::{DriverError, Ports, Stream};
+use crate::Channels;
 
 /// Allows for a coarse clock, and for an emulator that moves data in bursts.
 const JITTER_MS: u32 = 10;
@@ -140,8 +141,9 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         self.watchdog = Watchdog { lost_irqs, restarts: restarts + 1, ..Watchdog::default() };
         let halted = self.card.halt(Some(channel));
         if is_last_try {
-            // Starting the card can leave one idle IRQ behind.
-            return halted.and(Err(match (dma_moved, interrupted || idle_irqs > 1) {
+            // An SB Pro's primer can leave one behind.
+            let stale_irqs = u8::from(ring.format.channels == Channels::Stereo);
+            return halted.and(Err(match (dma_moved, interrupted || idle_irqs > stale_irqs) {
                 (true, _) => DriverError::NoInterrupt(self.card.resources.irq),
                 (false, true) => DriverError::IrqWithoutDma(channel.number()),
                 (false, false) => DriverError::DmaStalled(channel.number()),

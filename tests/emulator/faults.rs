@@ -58,3 +58,21 @@ fn no_card() {
     let screen = pc.wait_for_text("280").unwrap();
     assert_mentions(&screen, &["no Sound Blaster", "220", "240", "260", "280"]);
 }
+
+#[test]
+fn wrong_settings_for_the_card() {
+    for (settings, told) in [
+        ("SET BLASTER=A240 I5 D1 H5", "no Sound Blaster answers a reset at port 0x240"),
+        ("SET BLASTER=A220 I7 D1 H5", "no interrupt comes on IRQ 7"),
+        ("SET BLASTER=A220 I5 D3 H6", "DMA channel 3 does not move"),
+        ("\r\nSET BLASTER=A220 I6", "SB16.CFG: line 2: BLASTER's IRQ must be"),
+    ] {
+        let desk = Desk::new();
+        desk.write("SB16.CFG", settings);
+        desk.run("sb16 image -o DISK.IMG");
+        desk.run("mcopy -o -i DISK.IMG SB16.CFG ::");
+        let mut pc = Qemu::new(&desk.read("DISK.IMG")).boot().unwrap();
+        assert_mentions(&pc.guest.wait_for_scene().unwrap_err().to_string(), &[told]);
+        pc.wait_for_text(told).unwrap();
+    }
+}

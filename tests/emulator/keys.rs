@@ -27,6 +27,36 @@ fn esc_stops_the_scene_and_a_key_starts_it_again() {
 }
 
 #[test]
+fn a_card_that_stops_is_restarted_and_keys_still_work() {
+    let mut pc = playing();
+    pc.wait_for_text("Esc Stop").unwrap();
+    // A reset of the DSP.
+    pc.write_port(0x226, 1).unwrap();
+    pc.write_port(0x226, 0).unwrap();
+    pc.guest.wait_for("watchdog: restarted the card").unwrap();
+    pc.press(&["esc"]).unwrap();
+    pc.guest.wait_for("scene stopped by Esc").unwrap();
+}
+
+#[test]
+fn a_key_held_at_boot_skips_probing_and_autorun() {
+    let desk = Desk::new();
+    desk.write("MY.SCN", "at 1 end\n");
+    desk.run("sb16 image --autorun MY.SCN -o DISK.IMG");
+    let disk = desk.read("DISK.IMG");
+    let mut pc = Qemu::new(&disk).card(Some("sb16,iobase=0x240")).boot().unwrap();
+    // QEMU's keys do not repeat on their own.
+    while !pc.screen_text().unwrap().contains("Probing skipped") {
+        assert_eq!(pc.guest.wait_for_or("probing:", || true).unwrap(), None);
+        (0..10).for_each(|_| pc.press(&["spc"]).unwrap());
+    }
+    pc.guest.wait_for("waiting for a choice of port").unwrap();
+    pc.press(&["2"]).unwrap();
+    assert_eq!(pc.guest.wait_for("probing:").unwrap(), "port 0x240");
+    assert!(pc.guest.wait_for("scene started:").unwrap().starts_with("DEMO.SCN"));
+}
+
+#[test]
 fn ctrl_alt_del_resets_the_pc() {
     let mut pc = playing();
     // An unseen QEMU exits at a reset, which may be before it has answered.

@@ -226,6 +226,12 @@ impl RunningQemu {
         self.execute("send-key", json!({ "keys": keys }))
     }
 
+    /// Writes a byte to one of the guest's I/O ports, behind the kernel's back.
+    pub fn write_port(&mut self, port: u16, value: u8) -> Result<()> {
+        let line = format!("o /b {port:#x} {value:#x}");
+        self.execute("human-monitor-command", json!({ "command-line": line }))
+    }
+
     /// A gauge of the recording's size in bytes, which can be read while waiting on the guest.
     pub fn recorded_bytes(&self) -> impl Fn() -> u64 + use<> {
         let path = self.file(RECORDING);

@@ -78,6 +78,15 @@ impl Audio {
                 .map(|()| base)
                 .or(Err(DriverError::BadBasePort(base)));
         }
+        self.assign(dsp, held, given)
+    }
+
+    fn assign(
+        &self,
+        dsp: &mut Dsp<impl Ports, impl DelayNs>,
+        held: &Survey,
+        given: Option<Blaster>,
+    ) -> Result<u16, DriverError> {
         let chosen = choose(self, held, given).ok_or(DriverError::NoFreeResources)?;
         let [high, low] = chosen.base.to_be_bytes();
         let settings = [
@@ -104,6 +113,17 @@ impl Audio {
         bus.write(register::ACTIVE, 1);
         bus.wait_us(SETTLE_US);
     }
+}
+
+/// Gives an IRQ and DMA channels to a card that a BIOS has left with only its port.
+pub(super) fn complete(
+    dsp: &mut Dsp<impl Ports, impl DelayNs>,
+    given: Blaster,
+) -> Result<Option<Pnp>, DriverError> {
+    let survey = Survey::take(dsp, Some(given.base));
+    let Some(audio) = survey.audio else { return Ok(None) };
+    audio.assign(dsp, &survey, Some(given))?;
+    Ok(Some(Pnp { configured_by_driver: true, ..audio.report() }))
 }
 
 /// Takes the 16-bit DMA channel from the card that `dsp` belongs to.

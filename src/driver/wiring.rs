@@ -1,0 +1,96 @@
+//! The IRQ and DMA channels that an SB16 reports in its mixer chip, and may take there.
+
+use embedded_hal::delay::DelayNs;
+
+use super::model::Family;
+use super::resources::first_in;
+use super::spec::ct1745::register::{DMA_SELECT, IRQ_SELECT};
+use super::spec::ct1745::{BYTE_CHANNELS, IRQ_LINES, WORD_CHANNELS};
+use super::{Blaster, Card, DriverError, Ports, Probe, pnp};
+
+impl<P: Ports, D: DelayNs> Card<P, D> {
+    /// A jumperless SB16 has no IRQ or DMA until it is told; one that has settings keeps them.
+    /// Says whether the IRQ was set in the mixer chip, where it can be changed again.
+    fn assign_missing(
+        &mut self,
+        given: Blaster,
+        announce: &mut dyn FnMut(Probe),
+    ) -> Result<bool, DriverError> {
+        let irq_is_our_choice = self.selected_irqs().next().is_none()
+            && self.select_irq(given.irq.unwrap_or(self.resources.irq));
+        if self.selected_channel(&BYTE_CHANNELS).is_none() {
+            let word = first_in(&WORD_CHANNELS, 1 << given.dma16.unwrap_or(WORD_CHANNELS[0]));
+            let byte = given.dma8.unwrap_or(self.resources.dma8);
+            self.dsp.write_mixer(DMA_SELECT, 1 << byte | word.map_or(0, |word| 1 << word));
+        }
+        // The registers are read-only on a Plug and Play card.
+        if self.selected_channel(&BYTE_CHANNELS).is_none() || self.selected_irqs().next().is_none()
+        {
+            announce(Probe::PlugAndPlay);
+            self.pnp = pnp::complete(&mut self.dsp, given)?;
+        }
+        Ok(irq_is_our_choice)
+    }
+
+    /// Sets the resources from `given` and, on an SB16, from the mixer chip.
+    pub(super) fn learn_wiring(
+        &mut self,
+        given: Blaster,
+        announce: &mut dyn FnMut(Probe),
+    ) -> Result<Known, DriverError> {
+        let (mut irq, mut dma8, mut irq_is_our_choice) = (given.irq, given.dma8, false);
+        if self.family() == Family::Sb16 {
+            irq_is_our_choice = self.assign_missing(given, announce)?;
+            let mut selected = self.selected_irqs();
+            irq = irq.or(selected.next().filter(|_| selected.next().is_none()));
+            // A ViBRA16X has two 8-bit channels, and plays through the first.
+            dma8 = dma8.or(self.selected_channel(&BYTE_CHANNELS));
+            self.resources.dma16 = self.selected_channel(&WORD_CHANNELS);
+        }
+        self.resources.irq = irq.unwrap_or(self.resources.irq);
+        self.resources.dma8 = dma8.unwrap_or(self.resources.dma8);
+        match given.dma16.filter(|_| self.family() == Family::Sb16) {
+            Some(word) if WORD_CHANNELS.contains(&word) => self.resources.dma16 = Some(word),
+            Some(_) if self.resources.dma16.is_some() => _ = self.give_up_word_channel(),
+            _ => {}
+        }
+        Ok(Known { irq: irq.is_some(), dma: dma8.is_some(), irq_is_our_choice })
+    }
+
+    /// Has 16-bit sound go over the 8-bit channel, and says whether the card took that.
+    pub(super) fn give_up_word_channel(&mut self) -> bool {
+        self.dsp.write_mixer(DMA_SELECT, 1 << self.resources.dma8);
+        if self.selected_channel(&WORD_CHANNELS).is_some() {
+            // The register is read-only on a Plug and Play card.
+            pnp::drop_word_channel(&mut self.dsp);
+        }
+        let is_taken = self.selected_channel(&WORD_CHANNELS).is_none();
+        self.resources.dma16.take_if(|_| is_taken);
+        is_taken
+    }
+
+    /// Says whether the card took the setting.
+    pub(super) fn select_irq(&mut self, irq: u8) -> bool {
+        let Some(bit) = IRQ_LINES.iter().position(|&line| line == irq) else { return false };
+        self.dsp.write_mixer(IRQ_SELECT, 1 << bit);
+        self.selected_irqs().eq([irq])
+    }
+
+    fn selected_irqs(&mut self) -> impl Iterator<Item = u8> + use<P, D> {
+        let select = self.dsp.read_mixer(IRQ_SELECT);
+        (0..).zip(IRQ_LINES).filter(move |(bit, _)| select >> bit & 1 == 1).map(|(_, irq)| irq)
+    }
+
+    /// A clone without the register reads as all ones.
+    fn selected_channel(&mut self, among: &[u8]) -> Option<u8> {
+        let select = self.dsp.read_mixer(DMA_SELECT);
+        first_in(among, select.into()).filter(|_| select != u8::MAX)
+    }
+}
+
+/// Which of a card's resources are more than a guess.
+pub(super) struct Known {
+    pub irq: bool,
+    pub dma: bool,
+    pub irq_is_our_choice: bool,
+}
