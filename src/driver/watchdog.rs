@@ -97,12 +97,10 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         let halves = now.halves.wrapping_sub(since.halves);
         if halves > 0 && dog.dma_moved {
             (dog.lost_irqs, dog.restarts) = (0, 0);
-            // An older card plays on unacknowledged, and only the clock can show every lost lap.
             let spare_ms = waited_ms.saturating_sub(halves.saturating_mul(half_ms));
-            let lost_lap = self.card.family() < Family::Sb16
-                && now.underruns == since.underruns
-                && spare_ms > half_ms + half_ms / 2 + JITTER_MS;
-            self.underruns = self.underruns.saturating_add(lost_lap.into());
+            if now.underruns == since.underruns && self.is_gap(spare_ms, half_ms) {
+                self.underruns = self.underruns.saturating_add(1);
+            }
             self.wait_from(now_ms);
             return Ok(None);
         }
@@ -122,6 +120,18 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
             return Ok(None);
         }
         self.revive(transfer, halves > 0, fill)
+    }
+
+    /// Whether so much time with no half to show for it is an underrun that the count has missed.
+    fn is_gap(&self, spare_ms: u32, half_ms: u32) -> bool {
+        match self.card.family() {
+            // It waits in silence for its next block.
+            Family::Sb1 => spare_ms > JITTER_MS.max(half_ms / 2),
+            // It halts where the count shows it.
+            Family::Sb16 => false,
+            // It plays on, and may be a whole lap ahead.
+            _ => spare_ms > half_ms + half_ms / 2 + JITTER_MS,
+        }
     }
 
     fn wait_from(&mut self, ms: u32) {

@@ -39,7 +39,7 @@ fn a_lost_irq_is_made_up_for_before_it_is_heard() {
 
 #[test]
 fn interrupts_held_off_are_counted_and_the_sound_is_clean_within_two_halves() {
-    for model in [Model::Sb15, Model::SbPro, Model::Sb16] {
+    for model in [Model::Sb1, Model::Sb15, Model::SbPro, Model::Sb16] {
         for (before, held) in [(0.9, 1.5), (1.9, 1.5), (0.9, 2.5), (1.9, 2.5)] {
             let mut kernel = Kernel::playing(model, SLOW);
             kernel.run(before).unwrap();
