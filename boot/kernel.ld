@@ -40,7 +40,8 @@ SECTIONS {
     . = 0x100000;
     __system_file = .;
     . += ABSOLUTE(__loader_end) - ABSOLUTE(__loader_start);
-    .unpacker.data : { KEEP(*(.unpacker.header)) KEEP(*(.unpacker.data)) }
+    /* AT starts a segment, or the ELF file would hold the gap before it. */
+    .unpacker.data : AT(ADDR(.unpacker.data)) { KEEP(*(.unpacker.header)) KEEP(*(.unpacker.data)) }
     .unpacker.text : { KEEP(*(.unpacker.text)) }
     __packed_kernel = ALIGN(512);
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use fatfs::{FileSystem, FsOptions};
 
-use crate::floppy::{self, File};
+use crate::floppy::{self, File, Geometry};
 use crate::piece::{self, Piece};
 use crate::{demo, input};
 
@@ -55,9 +55,14 @@ impl Contents {
         Ok(self)
     }
 
-    /// A bootable floppy image.
+    /// A bootable 1.44 MB floppy image.
     pub fn image(&self) -> Result<Vec<u8>> {
-        floppy::build(&self.files)
+        self.image_as(Geometry::KB_1440)
+    }
+
+    /// A bootable floppy image of any size.
+    pub fn image_as(&self, geometry: Geometry) -> Result<Vec<u8>> {
+        floppy::build_as(geometry, &self.files)
     }
 
     fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<()> {

@@ -25,20 +25,34 @@ pub struct File {
     pub bytes: Vec<u8>,
 }
 
-/// A floppy format, as DOS lays it out.
-struct Geometry {
+/// A floppy format of 80 cylinders and two sides, as DOS lays it out.
+#[derive(Clone, Copy, Debug)]
+pub struct Geometry {
     sectors_per_track: u16,
     cluster_bytes: usize,
     root_entries: u16,
     media: u8,
 }
 
-/// 1.44 MB, 3.5 inches.
-const HIGH_DENSITY: Geometry =
-    Geometry { sectors_per_track: 18, cluster_bytes: 512, root_entries: 224, media: 0xF0 };
+impl Geometry {
+    /// 3.5 inches, high density.
+    pub const KB_1440: Self =
+        Self { sectors_per_track: 18, cluster_bytes: 512, root_entries: 224, media: 0xF0 };
+    /// 5.25 inches, high density.
+    pub const KB_1200: Self =
+        Self { sectors_per_track: 15, cluster_bytes: 512, root_entries: 224, media: 0xF9 };
+    /// 3.5 inches, double density.
+    pub const KB_720: Self =
+        Self { sectors_per_track: 9, cluster_bytes: 1024, root_entries: 112, media: 0xF9 };
+}
 
 /// Makes a bootable 1.44 MB image that holds `files`.
 pub fn build(files: &[File]) -> Result<Vec<u8>> {
+    build_as(Geometry::KB_1440, files)
+}
+
+/// Makes a bootable image of any size.
+pub fn build_as(geometry: Geometry, files: &[File]) -> Result<Vec<u8>> {
     let paths: Vec<_> = files.iter().map(|file| file.name.replace('\\', "/")).collect();
     check_names(&paths)?;
     let contents = files.iter().map(|file| &*file.bytes);
@@ -47,7 +61,7 @@ pub fn build(files: &[File]) -> Result<Vec<u8>> {
         .chain(paths.iter().map(String::as_str).zip(contents))
         .collect();
 
-    let mut image = format(&HIGH_DENSITY)?;
+    let mut image = format(geometry)?;
     create_folders(&mut image, &paths)?;
     write_files(&mut image, &files)?;
     Ok(image)
@@ -72,7 +86,7 @@ fn check_names(paths: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn format(geometry: &Geometry) -> Result<Vec<u8>> {
+fn format(geometry: Geometry) -> Result<Vec<u8>> {
     const CYLINDERS: u16 = 80;
     const HEADS: u16 = 2;
     let sectors = CYLINDERS * HEADS * geometry.sectors_per_track;

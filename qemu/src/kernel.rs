@@ -14,5 +14,6 @@ struct Aligned<T: ?Sized>(T);
 pub(crate) const BOOT_SECTOR: &[u8; 512] =
     include_bytes!(concat!(env!("OUT_DIR"), "/boot-sector.bin"));
 
-/// The loader and the kernel, as the file that the boot sector looks for.
-pub(crate) const SYSTEM_FILE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sb16.sys"));
+/// The loader and the kernel, as the file that the boot sector looks for. It is also a
+/// Multiboot kernel.
+pub const SYSTEM_FILE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sb16.sys"));

@@ -13,6 +13,7 @@ pub mod emulator;
 pub mod floppy;
 mod input;
 pub mod interrupt;
+pub mod iso;
 pub mod kernel;
 pub mod output;
 pub mod piece;

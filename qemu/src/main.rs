@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anstream::println;
-use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use anyhow::{Result, ensure};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use sb16_tool::capture::{self, Capture, Emulator};
 use sb16_tool::disk::{self, Contents};
 use sb16_tool::emulator::{Cpu, DEFAULT_TIMEOUT};
+use sb16_tool::floppy::Geometry;
 use sb16_tool::piece::Piece;
-use sb16_tool::{bench, interrupt, output, run};
+use sb16_tool::{bench, interrupt, iso, kernel, output, run};
 
 /// Spatial audio for a Sound Blaster 16, on one boot floppy.
 #[derive(Parser)]
@@ -49,17 +50,14 @@ enum Command {
         #[arg(last = true)]
         qemu_args: Vec<OsString>,
     },
-    /// Write a bootable 1.44 MB floppy image
+    /// Write a bootable floppy or CD image
     #[command(after_help = "Examples:
   sb16 image -o DISK.IMG
-  sb16 image --autorun MY.SCN --no-demo -o DISK.IMG")]
-    Image {
-        #[command(flatten)]
-        disk: DiskArgs,
-        /// The image to write
-        #[arg(short, long, value_name = "DISK.IMG")]
-        output: PathBuf,
-    },
+  sb16 image --autorun MY.SCN --no-demo -o DISK.IMG
+  sb16 image --format 720 -o DISK.IMG
+  sb16 image -o SB16.ISO
+  sb16 image --kernel SB16.SYS -o DISK.IMG    for GRUB or qemu -kernel")]
+    Image(ImageArgs),
     /// Mix a scene on this machine, into a WAV of the scene's format
     #[command(after_help = "Example:\n  sb16 render MY.SCN -o HOST.WAV")]
     Render {
@@ -99,6 +97,36 @@ struct DiskArgs {
 }
 
 #[derive(Args)]
+struct ImageArgs {
+    #[command(flatten)]
+    disk: DiskArgs,
+    /// The image to write
+    #[arg(short, long, value_name = "DISK.IMG")]
+    output: PathBuf,
+    /// The kind of disk [default: iso if the output's name ends in .iso, or else 1440]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Medium>,
+    /// Also write the Multiboot kernel, which takes the floppy image as its module
+    #[arg(long, value_name = "SB16.SYS")]
+    kernel: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Medium {
+    /// A 1.44 MB floppy
+    #[value(name = "1440", aliases = ["1.44", "1.44M", "1440K"])]
+    Kb1440,
+    /// A 1.2 MB floppy
+    #[value(name = "1200", aliases = ["1.2", "1.2M", "1200K"])]
+    Kb1200,
+    /// A 720 KB floppy
+    #[value(name = "720", alias = "720K")]
+    Kb720,
+    /// A CD that boots a 1.44 MB floppy image
+    Iso,
+}
+
+#[derive(Args)]
 struct CaptureArgs {
     /// The scene; its sounds are looked up beside it
     #[arg(required_unless_present = "disk")]
@@ -135,9 +163,9 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run { mut disk, gdb, qemu_args } => {
             disk.autorun = disk.autorun.or_else(|| scene_to_play(&disk.files));
-            run::run(&build(&disk)?, gdb, &qemu_args)
+            run::run(&build(&disk, Geometry::KB_1440)?, gdb, &qemu_args)
         }
-        Command::Image { disk, output } => output::write(&output, &build(&disk)?),
+        Command::Image(args) => write_image(&args),
         Command::Render { scene, output } => render(&scene, &output),
         Command::Capture(args) => record(&args),
         Command::Bench(args) => bench::run(args),
@@ -151,9 +179,28 @@ fn scene_to_play(files: &[PathBuf]) -> Option<PathBuf> {
     files.iter().filter(|path| disk::is_scene(path)).min_by_key(|path| !is_autorun(path)).cloned()
 }
 
-fn build(args: &DiskArgs) -> Result<Vec<u8>> {
+fn write_image(args: &ImageArgs) -> Result<()> {
+    let is_named_iso = args.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("iso"));
+    let medium = args.format.unwrap_or(if is_named_iso { Medium::Iso } else { Medium::Kb1440 });
+    ensure!(
+        args.kernel.is_none() || medium != Medium::Iso,
+        "--kernel needs a floppy image for its module, not an ISO"
+    );
+    ensure!(args.kernel.as_ref() != Some(&args.output), "--kernel and --output name the same file");
+
+    let image = match medium {
+        Medium::Kb1440 => build(&args.disk, Geometry::KB_1440)?,
+        Medium::Kb1200 => build(&args.disk, Geometry::KB_1200)?,
+        Medium::Kb720 => build(&args.disk, Geometry::KB_720)?,
+        Medium::Iso => iso::build(&build(&args.disk, Geometry::KB_1440)?)?,
+    };
+    output::write(&args.output, &image)?;
+    args.kernel.iter().try_for_each(|path| output::write(path, kernel::SYSTEM_FILE))
+}
+
+fn build(args: &DiskArgs, geometry: Geometry) -> Result<Vec<u8>> {
     let contents = Contents::gather(&args.files, args.autorun.as_deref())?;
-    let image = if args.no_demo { contents } else { contents.with_demo()? }.image()?;
+    let image = if args.no_demo { contents } else { contents.with_demo()? }.image_as(geometry)?;
     println!("{}", disk::usage(&image)?);
     Ok(image)
 }

@@ -1,7 +1,7 @@
 //! Floppy images, read back with the kernel's own FAT code.
 
 use sb16_boot::fat::Volume;
-use sb16_tool::floppy::{self, File};
+use sb16_tool::floppy::{self, File, Geometry};
 
 fn file(name: &str, length: usize) -> File {
     File { name: name.into(), bytes: (0..length).map(|index| (index % 251) as u8).collect() }
@@ -19,6 +19,18 @@ fn the_image_is_a_standard_bootable_floppy() {
     // The parameter block that DOS writes on a 1.44 MB disk.
     assert_eq!(image[11..28], [0, 2, 1, 1, 0, 2, 224, 0, 0x40, 0x0B, 0xF0, 9, 0, 18, 0, 2, 0]);
     assert_eq!(image[510..512], [0x55, 0xAA]);
+}
+
+#[test]
+fn smaller_floppies_have_the_parameter_blocks_that_dos_writes() {
+    for (geometry, bytes, block) in [
+        (Geometry::KB_1200, 1_228_800, [1, 1, 0, 2, 224, 0, 0x60, 0x09, 0xF9, 7, 0, 15, 0, 2]),
+        (Geometry::KB_720, 737_280, [2, 1, 0, 2, 112, 0, 0xA0, 0x05, 0xF9, 3, 0, 9, 0, 2]),
+    ] {
+        let image = floppy::build_as(geometry, &[]).unwrap();
+        assert_eq!(image.len(), bytes);
+        assert_eq!(image[13..27], block);
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! End-to-end tests: the `sb16` program, and the floppy that it writes, in QEMU and DOSBox.
 
+mod boot_bios;
+mod boot_media;
 mod default_disk;
 mod faults;
 mod keys;
@@ -7,4 +9,5 @@ mod one_sound_everywhere;
 mod phase_shift_delay;
 mod program;
 mod room;
+mod shim;
 mod support;
