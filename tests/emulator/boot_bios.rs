@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use sb16_tool::emulator::Qemu;
 use sb16_tool::kernel;
 
 use crate::boot_media::{assert_plays, fill_disk, image_with_scene};
-use crate::shim::{Bios, Gate, Log};
+use crate::shim::{Bios, Gate, Log, slow_pc};
 use crate::support::{Desk, assert_mentions};
 
 const SECTORS_PER_TRACK: usize = 18;
@@ -94,7 +93,7 @@ fn a_full_disk_plays_in_4_mb_however_memory_is_sized() {
 #[test]
 fn too_little_memory_is_named() {
     let (desk, disk) = floppy();
-    let mut pc = Qemu::new(&disk).args(["-m", "2"]).boot().unwrap();
+    let mut pc = slow_pc(&disk).args(["-m", "2"]).boot().unwrap();
     pc.wait_for_text("Not enough memory: sb16 needs 4 MB.").unwrap();
 
     // The CMOS says more, so this also shows that AH=88h is believed.
@@ -113,7 +112,7 @@ fn a_flipped_bit_anywhere_in_the_kernel_is_reported() {
     for offset in [0, 1400, bytes / 2, bytes - 1] {
         let mut disk = disk.clone();
         disk[DATA_START * 512 + offset] ^= 0x10;
-        let mut pc = Qemu::new(&disk).boot().unwrap();
+        let mut pc = slow_pc(&disk).boot().unwrap();
         pc.wait_for_text("SB16.SYS is damaged").unwrap();
         pc.press(&["ctrl", "alt", "delete"]).unwrap();
         pc.guest.wait_for_exit().unwrap();
@@ -126,7 +125,7 @@ fn a_broken_chain_is_reported_after_the_progress_shown() {
     for next_cluster in [0, 2] {
         let (_, mut disk) = floppy();
         disk[512 + 10 * 3 / 2] = next_cluster;
-        let screen = Qemu::new(&disk).boot().unwrap().wait_for_text("damaged").unwrap();
+        let screen = slow_pc(&disk).boot().unwrap().wait_for_text("damaged").unwrap();
         assert!(screen.starts_with("Loading sb16 99%\nSB16.SYS is damaged\n"), "{screen}");
     }
 }
@@ -136,11 +135,11 @@ fn the_kernel_may_be_moved_and_scattered_but_not_deleted() {
     let (desk, _) = floppy();
     desk.run("mcopy -i DISK.IMG ::SB16.SYS .");
     desk.run("mdel -i DISK.IMG ::SB16.SYS");
-    let mut pc = Qemu::new(&desk.read("DISK.IMG")).boot().unwrap();
+    let mut pc = slow_pc(&desk.read("DISK.IMG")).boot().unwrap();
     pc.wait_for_text("SB16.SYS is missing").unwrap();
 
     desk.write("FIRST", [1; 20_000]);
     desk.run("mcopy -i DISK.IMG FIRST SB16.SYS ::");
     assert_mentions(&desk.run("mshowfat -i DISK.IMG ::SB16.SYS"), &["> <"]);
-    assert_plays(Qemu::new(&desk.read("DISK.IMG")).boot().unwrap(), &desk);
+    assert_plays(slow_pc(&desk.read("DISK.IMG")).boot().unwrap(), &desk);
 }

@@ -1,10 +1,10 @@
 //! Every way to boot: three floppies, a CD, and Multiboot.
 
 use sb16::Format;
-use sb16_tool::emulator::{Qemu, RunningQemu};
+use sb16_tool::emulator::RunningQemu;
 use sb16_tool::{capture, kernel};
 
-use crate::shim::option_value;
+use crate::shim::{option_value, slow_pc};
 use crate::support::{Desk, assert_close, assert_mentions, noise};
 
 /// A desk with a scene, and `sb16 image` run on it with `options`.
@@ -37,7 +37,7 @@ pub fn fill_disk(desk: &Desk) {
 
 /// A PC with an empty floppy drive.
 fn boot_without_floppy(args: &[&str]) -> RunningQemu {
-    Qemu::new(&[]).args(args).boot().unwrap()
+    slow_pc(&[]).args(args).boot().unwrap()
 }
 
 fn boot_cd(desk: &Desk, name: &str, megabytes: &str) -> RunningQemu {
@@ -64,7 +64,7 @@ fn smaller_floppies_are_clean_and_play() {
         let disk = desk.read("DISK.IMG");
         assert_eq!(disk.len(), kilobytes * 1024);
         desk.run("fsck.fat -n DISK.IMG");
-        assert_plays(Qemu::new(&disk).boot().unwrap(), &desk);
+        assert_plays(slow_pc(&disk).boot().unwrap(), &desk);
     }
 }
 

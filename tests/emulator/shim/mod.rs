@@ -59,7 +59,7 @@ impl Bios {
         let rom = format!("romfile={}", option_value(desk, "shim.rom"));
         let log = format!("file,id=shim,path={}", option_value(desk, "shim.log"));
         let args = ["-option-rom", &rom, "-chardev", &log, "-device", "isa-debugcon,chardev=shim"];
-        Qemu::new(disk).args(args).boot().unwrap()
+        slow_pc(disk).args(args).boot().unwrap()
     }
 }
 
@@ -107,6 +107,11 @@ impl Log {
             self.gates_tried.push(gate);
         }
     }
+}
+
+/// A PC of 31 million instructions a second, which spends fewer on waiting for the floppy's motor.
+pub fn slow_pc(disk: &[u8]) -> Qemu<'_> {
+    Qemu::new(disk).args(["-icount", "shift=5"])
 }
 
 /// The path of a file on the desk, as a value in one of QEMU's option lists.
