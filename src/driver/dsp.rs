@@ -8,8 +8,8 @@ use super::{DriverError, Ports, Version};
 
 /// About a tenth of a second on the ISA bus.
 const POLLS: u32 = 100_000;
-/// Turning the speaker on can outlast one round of polls.
-const SPEAKER_WAITS: u32 = 3;
+/// Switching the speaker can outlast one round of polls.
+const SPEAKER_WAITS: u32 = 4;
 /// Creative's cards need 3; the rest is margin for clones and for a hasty delay.
 const RESET_PULSE_US: u32 = 100;
 
@@ -39,10 +39,11 @@ impl<P: Ports, D: DelayNs> Dsp<P, D> {
         Ok(Version { major: reply()?, minor: reply()? })
     }
 
-    pub fn speaker_on(&mut self) -> Result<(), DriverError> {
-        self.send(command::SPEAKER_ON, &[])?;
+    pub fn set_speaker(&mut self, on: bool) -> Result<(), DriverError> {
+        let command = if on { command::SPEAKER_ON } else { command::SPEAKER_OFF };
+        self.send(command, &[])?;
         let done = (0..SPEAKER_WAITS).find_map(|_| self.poll(port::WRITE, 0));
-        done.ok_or(DriverError::DspBusy(command::SPEAKER_ON))
+        done.ok_or(DriverError::DspBusy(command))
     }
 
     /// For cards before the SB16, which have one IRQ and cannot say whether it is pending.

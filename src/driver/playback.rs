@@ -75,9 +75,19 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
             return Ok(());
         }
         self.set_voice(Volume::QUIETEST);
-        let connected = self.dsp.speaker_on();
+        let connected = self.dsp.set_speaker(true);
         self.set_voice(Volume::FULL);
         connected
+    }
+
+    /// With no mixer chip to fade, only the DSP's own ramp keeps the output from popping.
+    pub(super) fn disconnect_output(&mut self, transfer: Transfer) -> Result<(), DriverError> {
+        match self.family() {
+            Family::Pro | Family::Sb16 => return Ok(()),
+            family if family.is_high_speed(transfer.ring.format) => self.dsp.reset()?,
+            _ => self.set_paused(transfer, true)?,
+        }
+        self.dsp.set_speaker(false)
     }
 
     /// Starts round the ring, with an IRQ after each half.

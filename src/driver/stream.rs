@@ -109,10 +109,15 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         compiler_fence(Ordering::SeqCst);
     }
 
-    /// Fades out over a millisecond or two and stops, dropping what is in the ring. The DMA
-    /// channel is freed even on an error.
+    /// Fades out and stops, dropping what is in the ring. That takes about 2 ms, but up to 220 on
+    /// an SB 2.0 or older. The DMA channel is freed even on an error.
     pub fn stop(&mut self) -> Result<(), DriverError> {
-        self.card.halt(self.transfer.take().map(|transfer| transfer.channel))
+        let transfer = self.transfer.take();
+        if let Some(transfer) = transfer {
+            // A DSP too stuck for this is cured, or named, by the reset.
+            let _ = self.card.disconnect_output(transfer);
+        }
+        self.card.halt(transfer.map(|transfer| transfer.channel))
     }
 
     /// Holds the card where it is. Pausing twice is harmless.

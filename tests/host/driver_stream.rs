@@ -1,10 +1,12 @@
 //! What the card plays, with a good handler and with a late one.
 
+use std::cell::RefCell;
+
 use sb16::Bits::{Eight, Sixteen};
 use sb16::Channels::{Mono, Stereo};
 use sb16::Format;
-use sb16::driver::{DriverError, State, Stream};
-use sb16::sim::{Fault, Model};
+use sb16::driver::{Card, DriverError, Ports, State, Stream};
+use sb16::sim::{Fault, Machine, Model};
 
 use crate::driver_rig::{FORMATS, HALF_FRAMES, Kernel, RING_BYTES};
 
@@ -152,6 +154,33 @@ fn stopping_leaves_the_card_idle_at_its_volume_with_no_irq() {
         assert_eq!((kernel.pc.playing(), kernel.pc.volume_db()), (None, volume));
         assert_eq!(kernel.pc.wait_for_irq(kernel.halves(3.0)), None);
     }
+}
+
+#[test]
+fn the_voice_is_faded_before_the_dsp_is_reset() {
+    /// Notes each port written, and the volume at that moment.
+    struct Spy<'a>(Machine, &'a RefCell<Vec<(u16, i32)>>);
+    impl Ports for Spy<'_> {
+        fn read(&mut self, port: u16) -> u8 {
+            self.0.read(port)
+        }
+
+        fn write(&mut self, port: u16, value: u8) {
+            self.1.borrow_mut().push((port, self.0.volume_db()[0]));
+            self.0.write(port, value);
+        }
+    }
+
+    let (pc, writes) = (Machine::new(Model::Sb16), RefCell::default());
+    let card = Card::open(Spy(pc.clone(), &writes), pc.clone(), 0x220).unwrap();
+    let mut stream = Stream::new(card, pc.dma_buffer(0x2_0000, RING_BYTES).unwrap());
+    stream.start(Format::CD, HALF_FRAMES, |bytes| bytes.fill(0x70)).unwrap();
+    writes.take();
+    stream.stop().unwrap();
+    let writes = writes.take();
+    let fade = &writes[..=writes.iter().position(|&(port, _)| port == 0x226).unwrap()];
+    assert_eq!((fade[0].1, fade[fade.len() - 1].1), (-12, -12 - 62));
+    assert!(fade.windows(2).all(|pair| (0..=2).contains(&(pair[0].1 - pair[1].1))));
 }
 
 #[test]

@@ -38,6 +38,8 @@ pub mod command {
     pub const PAUSE_8: u8 = 0xD0;
     /// Needed before DSP 4.00, after every reset. May keep the DSP busy for 112 ms.
     pub const SPEAKER_ON: u8 = 0xD1;
+    /// May keep the DSP busy for 220 ms. Up to DSP 2.xx, that is a slow ramp of the DAC.
+    pub const SPEAKER_OFF: u8 = 0xD3;
     pub const RESUME_8: u8 = 0xD4;
     pub const PAUSE_16: u8 = 0xD5;
     pub const RESUME_16: u8 = 0xD6;
