@@ -1,4 +1,4 @@
-//! Builds the kernel, checks that a 386 can run it, and cuts it into the floppy's two pieces.
+//! Builds the kernel, checks that a 386 can run it, and packs it into the floppy's two pieces.
 
 #[path = "build/compile.rs"]
 mod compile;
