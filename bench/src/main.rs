@@ -1,0 +1,140 @@
+//! The host's half of `sb16 bench`, kept apart so that the tool does not depend on other mixers.
+//!
+//! It prints tables with tabs between the cells and an empty line after each.
+//! `docs/performance.md` gives the method.
+
+mod oddio;
+mod openal;
+mod ours;
+mod race;
+mod taps;
+mod workload;
+
+use anyhow::{Result, bail};
+use openal::{Api, OpenAl};
+use ours::Ours;
+use race::race;
+use sb16::mixer::{PsdMixer, Seat};
+use sb16::reverb::Buses;
+use sb16::scene::PSDMAX;
+use sb16::signal::Loops;
+use workload::{BUFFER_FRAMES, Contender, LAP_BUFFERS, Voice};
+
+use crate::oddio::Oddio;
+
+/// The cost of a voice is the slope between these two numbers of voices.
+const FEW: usize = 8;
+const MANY: usize = 32;
+
+/// The numbers of voices, or of taps, between which cost should grow evenly.
+const COUNTS: [usize; 6] = [10, 20, 40, 80, 160, MOST];
+const MOST: usize = 320;
+
+fn main() -> Result<()> {
+    let args = Vec::from_iter(std::env::args().skip(1));
+    match Vec::from_iter(args.iter().map(String::as_str))[..] {
+        [] => {
+            against_peers()?;
+            growth();
+            idling();
+            memory();
+        }
+        ["peers"] => against_peers()?,
+        ["panned"] => one_lap(Voice::Panned),
+        ["resampled"] => one_lap(Voice::Resampled),
+        ["moving"] => one_lap(Voice::Moving),
+        ["occluded"] => one_lap(Voice::Occluded),
+        _ => bail!("usage: sb16-bench [peers | panned | resampled | moving | occluded]"),
+    }
+    Ok(())
+}
+
+/// Our mixer alone, for a profiler.
+fn one_lap(kind: Voice) {
+    let mut ours = Ours::<MANY>::new().with_buses().playing(kind, MANY);
+    (0..LAP_BUFFERS).for_each(|index| ours.mix(index, &mut [[0; 2]; _]));
+    println!("{} voice-frames", MANY * LAP_BUFFERS * BUFFER_FRAMES);
+}
+
+fn boxed(contender: impl Contender + 'static) -> Box<dyn Contender> {
+    Box::new(contender)
+}
+
+fn against_peers() -> Result<()> {
+    let api = &*Box::leak(Box::new(Api::load()?));
+    let path = Loops::detect().path().name();
+    eprintln!("Timing the {path} path against OpenAL {}", OpenAl::version(api));
+    println!("Host, ns per frame\tsb16\tRival\toddio\tTimes as fast as the rival\tTarget\tMet");
+    let row = |title: &str, times: &[f64], target: f64| {
+        let (ours, rival, ratio) = (times[0], times[1], times[1] / times[0]);
+        let oddio = times.get(2).map_or(String::new(), |ns| format!("{ns:.2}"));
+        let met = if ratio >= target { "yes" } else { "no" };
+        println!("{title}\t{ours:.2}\t{rival:.2}\t{oddio}\t{ratio:.2}\t{target}\t{met}");
+    };
+    let ours = |kind, voices| boxed(Ours::<MANY>::new().with_buses().playing(kind, voices));
+    let openal = |kind, voices| boxed(OpenAl::playing(api, kind, voices));
+    for (title, kind, target) in [
+        ("A voice at the output rate, against OpenAL Soft", Voice::Panned, 4.0),
+        ("A resampled voice, against OpenAL Soft", Voice::Resampled, 2.0),
+        ("A moving voice, against OpenAL Soft", Voice::Moving, 2.0),
+    ] {
+        let all = |n| [ours(kind, n), openal(kind, n), boxed(Oddio::playing(kind, n))];
+        let times = race([FEW, MANY].into_iter().flat_map(all));
+        let slope = |who: usize| (times[3 + who] - times[who]) / (MANY - FEW) as f64;
+        row(title, &[0, 1, 2].map(slope), target);
+    }
+    let times = race([ours(Voice::Occluded, MANY), openal(Voice::Occluded, MANY)]);
+    row("32 moving voices, occlusion and reverb, against OpenAL Soft", &times, 2.0);
+    let times = race([taps::by_block::<64>(), taps::by_sample(64)]);
+    row("64 taps, against a loop per sample", &times, 10.0);
+    println!();
+    Ok(())
+}
+
+fn growth() {
+    let heads: String = COUNTS.array_windows().map(|[a, b]| format!("\t{a} to {b}")).collect();
+    println!("Host, ns per frame for each one added{heads}");
+    let row = |title: &str, contenders: [Box<dyn Contender>; COUNTS.len()]| {
+        let times = race(contenders);
+        let slope = |i: usize| (times[i] - times[i - 1]) / (COUNTS[i] - COUNTS[i - 1]) as f64;
+        let cells: String = (1..COUNTS.len()).map(|i| format!("\t{:.3}", slope(i))).collect();
+        println!("{title}{cells}");
+    };
+    let voices = |kind| COUNTS.map(|voices| boxed(Ours::<MOST>::new().playing(kind, voices)));
+    row("Voices at the output rate", voices(Voice::Panned));
+    row("Resampled voices", voices(Voice::Resampled));
+    row("Moving voices", voices(Voice::Moving));
+    use taps::by_block as taps;
+    row(
+        "Taps",
+        [taps::<10>(), taps::<20>(), taps::<40>(), taps::<80>(), taps::<160>(), taps::<MOST>()],
+    );
+    println!();
+}
+
+fn idling() {
+    let times = race([
+        boxed(Ours::<FEW>::new().playing(Voice::Panned, FEW)),
+        boxed(Ours::<FEW>::new().with_buses().playing(Voice::Panned, FEW)),
+        boxed(Ours::<MOST>::new().with_buses().playing(Voice::Panned, FEW).after_a_burst()),
+    ]);
+    println!("Host, {FEW} voices at the output rate\tns per frame");
+    println!("With no spare voice and no bus\t{:.2}", times[0]);
+    println!("With 3 idle buses\t{:.2}", times[1]);
+    println!("With 3 buses and {} voices that have fallen idle\t{:.2}\n", MOST - FEW, times[2]);
+}
+
+fn memory() {
+    fn voice<const PSDMAX: usize>() -> usize {
+        (size_of::<PsdMixer<PSDMAX, MOST>>() - size_of::<PsdMixer<PSDMAX, MANY>>()) / (MOST - MANY)
+    }
+    println!("Memory on the host\tBytes");
+    println!("A voice, with a `PSDMAX` of {PSDMAX}\t{}", voice::<PSDMAX>());
+    println!("A voice, with a `PSDMAX` of 256\t{}", voice::<256>());
+    println!("A `Director`'s seat\t{}", size_of::<Seat>());
+    println!(
+        "A mixer, less its voices\t{}",
+        size_of::<PsdMixer<256, MANY>>() - MANY * voice::<256>()
+    );
+    println!("A bus, as the mean of the three\t{}\n", size_of::<Buses>() / 3);
+}
