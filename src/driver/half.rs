@@ -63,18 +63,17 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
     /// The count is usually past the boundary, and in QEMU by hundreds of frames. But the FIFO may
     /// put the IRQ a few samples ahead of it, and those must be fetched before they are replaced.
     fn playing_half_at_irq(&mut self, transfer: Transfer) -> Which {
-        let ring = transfer.ring;
+        let (ring, has_fifo) = (transfer.ring, self.card.family() == Family::Sb16);
         for _ in 0..FIFO_SAMPLES {
             let offset = self.offset(transfer);
-            if !ring.is_near_end_of(self.due, offset) {
-                return ring.half_at(offset);
+            let half = ring.half_at(offset);
+            // After a lost IRQ, the early one is for the half that was not due.
+            if !(ring.is_near_end_of(half, offset) && (has_fifo || half == self.due)) {
+                return half;
             }
             self.card.dsp.delay.delay_us(ring.sample_us());
         }
-        match self.card.family() {
-            Family::Sb16 => self.due.other(),
-            _ => ring.half_at(self.offset(transfer)),
-        }
+        if has_fifo { self.due.other() } else { ring.half_at(self.offset(transfer)) }
     }
 }
 
