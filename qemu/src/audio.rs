@@ -1,6 +1,6 @@
 //! A finished piece of audio, and its WAV file.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -31,11 +31,11 @@ impl Audio {
     /// Reads a WAV file in one of the card's formats.
     pub fn load(path: &Path) -> Result<Self> {
         let read = || {
-            let mut wav = WavReader::open(path)?;
+            let wav = WavReader::open(path)?;
             let spec = wav.spec();
-            let (bits, shift) = match spec.bits_per_sample {
-                8 => (Bits::Eight, 8),
-                16 => (Bits::Sixteen, 0),
+            let bits = match spec.bits_per_sample {
+                8 => Bits::Eight,
+                16 => Bits::Sixteen,
                 bits => bail!("it has {bits} bits a sample"),
             };
             let channels = match spec.channels {
@@ -43,9 +43,10 @@ impl Audio {
                 2 => Channels::Stereo,
                 channels => bail!("it has {channels} channels"),
             };
-            let samples = wav.samples::<i16>().map(|sample| Ok(sample? << shift));
-            let samples = samples.collect::<Result<_>>()?;
-            Ok(Self { format: Format::new(spec.sample_rate, bits, channels), samples })
+            let format = Format::new(spec.sample_rate, bits, channels);
+            let mut pcm = vec![0; wav.duration() as usize * format.frame_bytes()];
+            wav.into_inner().read_exact(&mut pcm)?;
+            Ok(Self::from_pcm(format, &pcm))
         };
         read().with_context(|| format!("cannot read {}", path.display()))
     }

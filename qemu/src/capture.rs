@@ -1,13 +1,15 @@
 //! Records a scene from an emulated card, and cuts the recording to the scene.
 
-use std::time::Duration;
+use std::iter::{repeat, repeat_n};
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use sb16::{Bits, Channels, Format};
 
 use crate::audio::Audio;
 use crate::disk;
-use crate::emulator::{Cpu, DEFAULT_TIMEOUT, Dosbox, Playback, Qemu};
+use crate::emulator::{Card, Cpu, DEFAULT_TIMEOUT, Dosbox, Playback, Qemu, START_LIMIT};
+use crate::piece::Piece;
 
 /// DOSBox's mixer moves a 16-bit sample by up to this much.
 pub const DOSBOX_ROUNDING: u16 = 4;
@@ -20,6 +22,8 @@ pub enum Emulator {
     Qemu,
     /// Has a strict 386. Moves 16-bit samples by up to 4 in 65,536.
     Dosbox,
+    /// The strictest, with the most cards, and a 386 with no FPU.
+    DosboxX,
 }
 
 /// The machine to record on.
@@ -29,19 +33,26 @@ pub struct Options {
     pub emulator: Emulator,
     /// By default, the emulator's oldest.
     pub cpu: Option<Cpu>,
+    /// The sound card.
+    pub card: Card,
     /// In host time.
     pub timeout: Duration,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { emulator: Emulator::default(), cpu: None, timeout: DEFAULT_TIMEOUT }
+        Self {
+            emulator: Emulator::default(),
+            cpu: None,
+            card: Card::default(),
+            timeout: DEFAULT_TIMEOUT,
+        }
     }
 }
 
 /// A scene as the card played it.
 pub struct Capture {
-    /// In the scene's format, and of its length.
+    /// In the scene's format and of its length, even if the card had to play another format.
     pub audio: Audio,
     /// What the kernel says of it.
     pub playback: Playback,
@@ -49,30 +60,58 @@ pub struct Capture {
 
 /// Boots `image` and records the scene that it plays.
 pub fn capture(image: &[u8], options: Options) -> Result<Capture> {
+    options.card.check()?;
     // A faulty disk is booted all the same: what the kernel makes of it is the question.
     let piece = disk::boot_scene(image);
-    let format = match &piece {
-        Ok(piece) => piece.require_end().map(|()| piece.format())?,
-        Err(_) => Format::CD,
-    };
+    if let Ok(piece) = &piece {
+        piece.require_end()?;
+    }
+    match options.emulator {
+        Emulator::Qemu => in_qemu(image, piece.map_or(Format::CD, |piece| piece.format()), options),
+        Emulator::Dosbox => in_dosbox(Dosbox::new(image), piece, options),
+        Emulator::DosboxX => in_dosbox(Dosbox::x(image), piece, options),
+    }
+}
 
-    let (playback, recording, start) = match options.emulator {
-        Emulator::Qemu => {
-            let qemu = Qemu::new(image).cpu(options.cpu.unwrap_or(Cpu::I486));
-            let mut pc = qemu.record_as(format).timeout(options.timeout).boot()?;
-            (pc.guest.wait_for_scene()?, pc.finish()?, 0)
-        }
-        Emulator::Dosbox => {
-            let dosbox = Dosbox::new(image).cpu(options.cpu.unwrap_or(Cpu::I386));
-            let mut pc = dosbox.record_at(format.rate_hz).timeout(options.timeout).boot()?;
-            let playback = pc.guest.wait_for_scene()?;
-            let recording = pc.finish()?;
-            let start = find_start(&recording, &piece?.render()?);
-            (playback, recording, start)
-        }
-    };
-    ensure!(playback.format == format, "the card played {}, not {format}", playback.format);
-    Ok(Capture { audio: cut(&recording, start, &playback)?, playback })
+fn in_qemu(image: &[u8], format: Format, options: Options) -> Result<Capture> {
+    let device = options.card.qemu_device()?;
+    let qemu = Qemu::new(image).cpu(options.cpu.unwrap_or(Cpu::I486)).card(Some(&device));
+    let mut pc = qemu.record_as(format).timeout(options.timeout).boot()?;
+
+    // The loader has no log, so what it has to say is on the screen.
+    let started = Instant::now();
+    if pc.guest.wait_for_or("", || started.elapsed() > START_LIMIT)?.is_none() {
+        bail!("the kernel has not started. The screen shows:\n{}", pc.screen_text()?.trim());
+    }
+    let playback = pc.guest.wait_for_scene()?;
+    Ok(Capture { audio: cut(&pc.finish()?, 0, &as_heard(&playback, format))?, playback })
+}
+
+fn in_dosbox(dosbox: Dosbox, piece: Result<Piece>, options: Options) -> Result<Capture> {
+    let scene = piece.and_then(Piece::render);
+    let (format, seconds) = scene.as_ref().map_or((Format::CD, 0.0), |s| (s.format, s.seconds()));
+    let dosbox = dosbox.cpu(options.cpu.unwrap_or(Cpu::I386)).card(options.card);
+    // An underrun plays a half twice.
+    let dosbox =
+        dosbox.record_at(format.rate_hz).scene_length(Duration::from_secs_f64(2.0 * seconds));
+    let mut pc = dosbox.timeout(options.timeout).boot()?;
+
+    let playback = pc.guest.wait_for_scene()?;
+    let (recording, scene) = (pc.finish()?, scene?);
+    // Scaling the card's count back to the scene's rate could round either way.
+    let frames = if playback.format == format { playback.frames } else { scene.frames() };
+    let heard = Playback { format, frames, ..playback.clone() };
+    Ok(Capture { audio: cut(&recording, find_start(&recording, &scene), &heard)?, playback })
+}
+
+/// `playback` once an emulator has resampled it to `format`.
+fn as_heard(playback: &Playback, format: Format) -> Playback {
+    let ratio = f64::from(format.rate_hz) / f64::from(playback.format.rate_hz);
+    Playback {
+        format,
+        frames: (playback.frames as f64 * ratio).round() as usize,
+        ..playback.clone()
+    }
 }
 
 /// The scene that begins at frame `start` of a stereo `recording`, in the scene's own format.
@@ -109,14 +148,19 @@ fn find_start(recording: &Audio, scene: &Audio) -> usize {
     let (recording, scene) = (sides(recording), sides(scene));
     let (Some(heard), Some(due)) = (onset(&recording), onset(&scene)) else { return 0 };
 
-    let mismatch = |&start: &usize| -> u64 {
-        let recorded = recording.iter().skip(start + due).chain(std::iter::repeat(&[0; 2]));
-        let pairs = scene[due..].iter().take(COMPARED_FRAMES).flatten().zip(recorded.flatten());
-        pairs.map(|(&a, &b)| u64::from(a.abs_diff(b))).sum()
+    // The silence before the first sound counts too, or any period of a tone would fit.
+    let around = |frames: &[[i16; 2]], onset: usize, margin: usize| -> Vec<i64> {
+        let padded = repeat_n(&[0; 2], SEARCH_FRAMES + margin).chain(frames).chain(repeat(&[0; 2]));
+        let window = padded.skip(onset).take(COMPARED_FRAMES + 2 * margin);
+        window.flatten().map(|&sample| sample.into()).collect()
     };
-    let rough = heard.saturating_sub(due);
-    let candidates = rough.saturating_sub(SEARCH_FRAMES)..=rough + SEARCH_FRAMES;
-    candidates.min_by_key(|start| (mismatch(start), start.abs_diff(rough))).unwrap_or(rough)
+    let (wanted, nearby) = (around(&scene, due, 0), around(&recording, heard, SEARCH_FRAMES));
+    let mismatch = |shift: usize| -> i64 {
+        wanted.iter().zip(&nearby[2 * shift..]).map(|(a, b)| (a - b) * (a - b)).sum()
+    };
+    let shifts = 0..=2 * SEARCH_FRAMES;
+    let best = shifts.min_by_key(|&shift| (mismatch(shift), shift.abs_diff(SEARCH_FRAMES)));
+    (heard + best.unwrap_or(SEARCH_FRAMES)).saturating_sub(SEARCH_FRAMES + due)
 }
 
 #[cfg(test)]
@@ -127,7 +171,7 @@ mod tests {
     fn swell(lead_in: usize) -> Audio {
         let levels = (0..9000)
             .map(|frame| (f64::from(frame) / 10.0 * (f64::from(frame) / 5.0).sin()) as i16);
-        let right = std::iter::repeat_n(0, lead_in).chain(levels);
+        let right = repeat_n(0, lead_in).chain(levels);
         Audio { format: Format::CD, samples: right.flat_map(|level| [0, level]).collect() }
     }
 
@@ -141,5 +185,15 @@ mod tests {
         let mut recording = swell(30_000);
         recording.samples.iter_mut().for_each(|sample| *sample -= 3 * sample.signum());
         assert_eq!(find_start(&recording, &swell(0)), 30_000);
+    }
+
+    #[test]
+    fn an_eight_bit_mono_card_does_not_move_the_start_of_a_tone() {
+        let tone = || (0..9000).map(|frame| (9000.0 * (f64::from(frame) / 16.0).sin()) as i16);
+        let left = tone().flat_map(|level| [level, 0]).collect();
+        let folded =
+            repeat_n(0, 30_000).chain(tone()).flat_map(|level| [(level / 2 + 128) & !0xFF; 2]);
+        let recording = Audio { format: Format::CD, samples: folded.collect() };
+        assert_eq!(find_start(&recording, &Audio { format: Format::CD, samples: left }), 30_000);
     }
 }

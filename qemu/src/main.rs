@@ -10,8 +10,8 @@ use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use sb16_tool::capture::{self, Capture, Emulator};
 use sb16_tool::disk::{self, Contents};
-use sb16_tool::emulator::{Cpu, DEFAULT_TIMEOUT};
 use sb16_tool::floppy::Geometry;
+use sb16_tool::emulator::{Card, Cpu, DEFAULT_TIMEOUT};
 use sb16_tool::piece::Piece;
 use sb16_tool::{bench, interrupt, iso, kernel, output, run};
 
@@ -73,6 +73,7 @@ enum Command {
     #[command(after_help = "Examples:
   sb16 capture MY.SCN -o CARD.WAV
   sb16 capture MY.SCN --cpu sse2 -o CARD.WAV
+  sb16 capture MY.SCN --emulator dosbox-x --card sbpro2 --irq 7 -o CARD.WAV
   sb16 capture --disk DISK.IMG --emulator dosbox -o CARD.WAV")]
     Capture(CaptureArgs),
     /// Print the speed tables
@@ -140,9 +141,11 @@ struct CaptureArgs {
     /// The program that plays the PC
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     emulator: Emulator,
-    /// The processor [default: 486 in QEMU, 386 in DOSBox]
+    /// The processor [default: 486 in QEMU, 386 in either DOSBox]
     #[arg(long, value_enum, ignore_case = true)]
     cpu: Option<Cpu>,
+    #[command(flatten)]
+    card: Card,
     /// Give up after this long
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT.as_secs())]
     timeout: u64,
@@ -218,10 +221,19 @@ fn record(args: &CaptureArgs) -> Result<()> {
         None => Contents::gather(&[], args.scene.as_deref())?.image()?,
     };
     let timeout = Duration::from_secs(args.timeout);
-    let options = capture::Options { emulator: args.emulator, cpu: args.cpu, timeout };
+    let options =
+        capture::Options { emulator: args.emulator, cpu: args.cpu, card: args.card, timeout };
     let Capture { audio, playback } = capture::capture(&image, options)?;
     audio.save(&args.output)?;
     println!("{}: {audio}, {} mixing", args.output.display(), playback.mixing_path);
+    println!("card: {}", playback.card);
+    if playback.format != audio.format {
+        eprintln!(
+            "sb16: warning: the card played {}, its nearest to the scene's format, so the \
+             recording differs from a render",
+            playback.format
+        );
+    }
     if playback.underruns > 0 || playback.late > 0 {
         eprintln!(
             "sb16: warning: the PC fell behind ({} underruns, {} late commands), so the \

@@ -3,6 +3,7 @@
 mod boot_bios;
 mod boot_media;
 mod default_disk;
+mod endurance;
 mod faults;
 mod keys;
 mod one_sound_everywhere;

@@ -1,5 +1,6 @@
 //! The kernel as the host sees it, whatever the emulator: a log to wait on.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
@@ -15,9 +16,11 @@ use super::process::Process;
 pub struct Playback {
     /// `scalar`, `mmx` or `sse2`.
     pub mixing_path: String,
-    /// What the card was given.
+    /// The card that it found, with its port, IRQ and DMA.
+    pub card: String,
+    /// What the card was given: the scene's format, or the nearest that the card has.
     pub format: Format,
-    /// The scene's length.
+    /// The scene's length, at that format's rate.
     pub frames: usize,
     /// Half buffers that were not mixed in time.
     pub underruns: u32,
@@ -25,13 +28,36 @@ pub struct Playback {
     pub late: u32,
 }
 
+/// A limit on emulated time, which is read from the size of a recording that never pauses.
+pub(super) struct Allowance {
+    pub recording: PathBuf,
+    pub bytes_per_second: u64,
+    pub seconds: u64,
+}
+
+impl Allowance {
+    fn is_spent(&self) -> bool {
+        let bytes = self.recording.metadata().map_or(0, |file| file.len());
+        bytes / self.bytes_per_second >= self.seconds
+    }
+}
+
 /// A running kernel.
 pub struct Guest {
     pub(super) process: Process,
     pub(super) log: Log,
+    allowance: Option<Allowance>,
 }
 
 impl Guest {
+    pub(super) fn new(process: Process, log: Log) -> Self {
+        Self { process, log, allowance: None }
+    }
+
+    pub(super) fn within(self, allowance: Allowance) -> Self {
+        Self { allowance: Some(allowance), ..self }
+    }
+
     /// The rest of the first log line that starts with `prefix`, once there is one.
     /// If the kernel logs an error first, that is the error.
     pub fn wait_for(&mut self, prefix: &str) -> Result<String> {
@@ -45,6 +71,8 @@ impl Guest {
         mut enough: impl FnMut() -> bool,
     ) -> Result<Option<String>> {
         self.process.poll(&format!("the kernel to log `{prefix}`"), || {
+            // Read first, so that the log holds all that came in time.
+            let spent = self.allowance.as_ref().filter(|allowance| allowance.is_spent());
             self.log.update()?;
             for line in &self.log.lines {
                 if let Some(rest) = line.message.strip_prefix(prefix) {
@@ -53,6 +81,13 @@ impl Guest {
                 if line.level == Level::Error {
                     bail!("the kernel reports: {}", line.message);
                 }
+            }
+            if let Some(Allowance { seconds, .. }) = spent {
+                let last = self.log.lines.last().map_or("nothing", |line| &line.message);
+                bail!(
+                    "the PC has hung: no `{prefix}` in {seconds} emulated seconds. \
+                     The kernel last logged: {last}"
+                );
             }
             Ok(enough().then_some(None))
         })
@@ -67,6 +102,7 @@ impl Guest {
         let channels = if mono { Channels::Mono } else { Channels::Stereo };
         Ok(Playback {
             mixing_path: self.wait_for("mixing path:")?,
+            card: self.wait_for("card:")?,
             format: Format::new(field(&started, "rate")?, bits, channels),
             frames: field(&ended, "frames")?,
             underruns: field(&ended, "underruns")?,

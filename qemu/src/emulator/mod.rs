@@ -1,4 +1,4 @@
-//! Boots a floppy in QEMU or DOSBox, follows the kernel's log and records the card.
+//! Boots a floppy in QEMU, DOSBox or DOSBox-X, follows the kernel's log and records the card.
 //!
 //! A running emulator has a temporary folder of its own. Dropping it ends the one and removes the
 //! other.
@@ -14,16 +14,17 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod card;
 mod dosbox;
 mod guest;
 mod log;
 mod process;
 mod qemu;
 mod qmp;
-mod x11;
 
 use std::time::Duration;
 
+pub use card::{Card, Model};
 pub use dosbox::{Dosbox, RunningDosbox};
 pub use guest::{Guest, Playback};
 pub use qemu::{Qemu, RunningQemu};
@@ -31,16 +32,19 @@ pub use qemu::{Qemu, RunningQemu};
 /// How long an emulator may run, in host time, unless it is given a limit of its own.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
+/// How long an emulator may take to start, in host time. It needs a second or two.
+pub const START_LIMIT: Duration = Duration::from_secs(30);
+
 /// The emulated processor, which decides the kernel's mixing path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Cpu {
-    /// Scalar mixing; DOSBox only.
+    /// Scalar mixing; not in QEMU.
     #[value(name = "386")]
     I386,
     /// Scalar mixing.
     #[value(name = "486")]
     I486,
-    /// A Pentium MMX; QEMU only.
+    /// A Pentium MMX; not in DOSBox 0.74.
     Mmx,
     /// A processor with SSE2; QEMU only.
     Sse2,

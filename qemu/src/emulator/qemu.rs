@@ -127,7 +127,7 @@ impl<'a> Qemu<'a> {
         let stderr_folder = (!self.verbose).then_some(folder.path());
         let process = Process::spawn(QEMU, command, stderr_folder, self.timeout)?;
 
-        let mut running = RunningQemu { guest: Guest { process, log }, qmp, folder };
+        let mut running = RunningQemu { guest: Guest::new(process, log), qmp, folder };
         if !self.desktop {
             running.execute("qmp_capabilities", json!({}))?;
         }

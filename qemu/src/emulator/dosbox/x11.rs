@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::process::{Process, Program};
+use crate::emulator::process::{Process, Program};
 
 const XVFB: Program = Program { name: "Xvfb", apt_packages: "xvfb", brew_package: "xorg-server" };
 const XDOTOOL: Program =

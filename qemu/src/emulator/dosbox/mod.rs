@@ -1,0 +1,198 @@
+//! DOSBox 0.74 and DOSBox-X: the emulators that have the older cards, and fault on what a 386 lacks.
+//!
+//! Their live output stretches and drops audio whenever the host is busy. Their own recorders run
+//! in emulated time and lose nothing, however fast or slow that passes.
+
+mod classic;
+mod x;
+mod x11;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use sb16::Format;
+use tempfile::TempDir;
+
+use super::guest::Allowance;
+use super::log::Log;
+use super::process::{Process, Program};
+use super::{Card, Cpu, DEFAULT_TIMEOUT, Guest, Model, START_LIMIT};
+use crate::audio::Audio;
+
+/// Instructions per emulated millisecond. A host that cannot keep up only takes longer.
+const CYCLES: u32 = 100_000;
+
+/// In emulated time, for booting, finding the card and playing the ring out.
+const OVERHEAD: Duration = Duration::from_secs(30);
+
+/// A PC to boot. Unless changed: a 386 with 4 MB and an SB16, recording a minute at 44.1 kHz.
+#[derive(Clone)]
+#[must_use]
+pub struct Dosbox<'a> {
+    disk: &'a [u8],
+    is_x: bool,
+    cpu: Cpu,
+    card: Card,
+    rate_hz: u32,
+    scene_length: Duration,
+    timeout: Duration,
+}
+
+impl<'a> Dosbox<'a> {
+    /// Boots a copy of the floppy image `disk` in DOSBox 0.74.
+    pub fn new(disk: &'a [u8]) -> Self {
+        Self {
+            disk,
+            is_x: false,
+            cpu: Cpu::I386,
+            card: Card::default(),
+            rate_hz: 44_100,
+            scene_length: Duration::from_secs(60),
+            timeout: DEFAULT_TIMEOUT,
+        }
+    }
+
+    /// Boots it in DOSBox-X, where the 386 has no FPU.
+    pub fn x(disk: &'a [u8]) -> Self {
+        Self { is_x: true, ..Self::new(disk) }
+    }
+
+    /// Chooses the processor.
+    pub fn cpu(self, cpu: Cpu) -> Self {
+        Self { cpu, ..self }
+    }
+
+    /// Chooses the card.
+    pub fn card(self, card: Card) -> Self {
+        Self { card, ..self }
+    }
+
+    /// Records at this rate, in 16-bit stereo. DOSBox resamples any other stream.
+    pub fn record_at(self, rate_hz: u32) -> Self {
+        Self { rate_hz, ..self }
+    }
+
+    /// Makes every wait fail once the PC has had time to boot and to play for this long.
+    /// A PC that hangs idle gets there in moments.
+    pub fn scene_length(self, scene_length: Duration) -> Self {
+        Self { scene_length, ..self }
+    }
+
+    /// Makes every wait fail once DOSBox has run for this long.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Starts DOSBox, its recorder and the floppy.
+    pub fn boot(self) -> Result<RunningDosbox> {
+        self.check()?;
+        let folder = TempDir::with_prefix("sb16-")?;
+        fs::write(folder.path().join("disk.img"), self.disk)?;
+        fs::create_dir(folder.path().join("captures"))?;
+
+        let start = if self.is_x { x::start } else { classic::start };
+        let Started { mut process, log, display } =
+            start(folder.path(), &self.settings()?, self.timeout.min(START_LIMIT))?;
+        let recording = process.poll("its recorder", || recording_in(folder.path()))?;
+        process.set_timeout(self.timeout);
+
+        let allowance = Allowance {
+            recording: recording.clone(),
+            bytes_per_second: u64::from(self.rate_hz) * Format::CD.frame_bytes() as u64,
+            seconds: (self.scene_length + OVERHEAD).as_secs(),
+        };
+        let guest = Guest::new(process, log).within(allowance);
+        Ok(RunningDosbox { guest, _display: display, recording, _folder: folder })
+    }
+
+    /// Refuses what DOSBox would quietly replace with its default.
+    fn check(&self) -> Result<()> {
+        let (rate, card) = (self.rate_hz, self.card);
+        if self.is_x {
+            let lowest = x::RATES_HZ.start();
+            ensure!(x::RATES_HZ.contains(&rate), "DOSBox-X cannot record below {lowest} Hz");
+            return Ok(());
+        }
+        let rates = classic::RATES_HZ;
+        ensure!(rates.contains(&rate), "DOSBox cannot record at {rate} Hz, only {rates:?}");
+        let is_x_only = matches!(card.model, Model::Sb16Vibra | Model::Ess688);
+        ensure!(!is_x_only, "DOSBox has no {}; DOSBox-X has", card.model);
+        ensure!(!card.unassigned, "only DOSBox-X can leave a card unassigned");
+        ensure!(card.dma != 0 && card.dma16 != 0, "DOSBox's DMA 0 cannot reach above 64 KB");
+        Ok(())
+    }
+
+    fn settings(&self) -> Result<String> {
+        let cpu = match (self.cpu, self.is_x) {
+            (Cpu::I386, false) => "386",
+            (Cpu::I486, false) => "486_slow",
+            (Cpu::I386, true) => "386\nfpu=false",
+            (Cpu::I486, true) => "486",
+            (Cpu::Mmx, true) => "pentium_mmx",
+            (Cpu::Mmx | Cpu::Sse2, false) => {
+                bail!("DOSBox has neither MMX nor SSE2; QEMU has both")
+            }
+            (Cpu::Sse2, true) => bail!("DOSBox-X has no SSE2; QEMU has"),
+        };
+        let card = self.card;
+        let assigned = |number: u8| if card.unassigned { -1 } else { i16::from(number) };
+        Ok(format!(
+            include_str!("common.conf"),
+            cpu = cpu,
+            cycles = CYCLES,
+            rate = self.rate_hz,
+            model = card.model,
+            port = card.port,
+            irq = assigned(card.irq),
+            dma = assigned(card.dma),
+            dma16 = assigned(card.dma16),
+        ))
+    }
+}
+
+/// A DOSBox that is on its way to booting the floppy.
+struct Started {
+    process: Process,
+    log: Log,
+    display: Option<x11::Display>,
+}
+
+fn spawn(
+    program: Program,
+    mut command: Command,
+    folder: &Path,
+    settings: &[&str],
+    timeout: Duration,
+) -> Result<Process> {
+    fs::write(folder.join("dosbox.conf"), settings.concat())?;
+    // With these folders its own, it sees no awkward path and none of the user's settings.
+    command.current_dir(folder).env("HOME", folder).env_remove("XDG_CONFIG_HOME");
+    command.args(["-conf", "dosbox.conf"]).env("SDL_AUDIODRIVER", "dummy");
+    command.stdin(Stdio::null()).stdout(Stdio::null());
+    Process::spawn(program, command, Some(folder), timeout)
+}
+
+fn recording_in(folder: &Path) -> Result<Option<PathBuf>> {
+    Ok(fs::read_dir(folder.join("captures"))?.next().transpose()?.map(|entry| entry.path()))
+}
+
+/// A PC that is running.
+pub struct RunningDosbox {
+    /// The kernel and its log.
+    pub guest: Guest,
+    _display: Option<x11::Display>,
+    recording: PathBuf,
+    _folder: TempDir,
+}
+
+impl RunningDosbox {
+    /// Ends DOSBox and gives all that it has played, with the silence of the boot before it.
+    pub fn finish(mut self) -> Result<Audio> {
+        self.guest.process.ask_to_end();
+        self.guest.process.wait(|| Ok(()))?;
+        Audio::load(&self.recording).context("DOSBox left a broken recording")
+    }
+}
