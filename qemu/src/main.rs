@@ -10,8 +10,8 @@ use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use sb16_tool::capture::{self, Capture, Emulator};
 use sb16_tool::disk::{self, Contents};
-use sb16_tool::floppy::Geometry;
 use sb16_tool::emulator::{Card, Cpu, DEFAULT_TIMEOUT};
+use sb16_tool::floppy::Geometry;
 use sb16_tool::piece::Piece;
 use sb16_tool::{bench, interrupt, iso, kernel, output, run};
 

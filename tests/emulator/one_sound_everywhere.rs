@@ -114,11 +114,6 @@ fn a_386_with_no_fpu_in_dosbox_x() {
 }
 
 #[test]
-fn mmx_in_dosbox_x() {
-    check(Format::CD, "--emulator dosbox-x --cpu mmx", "mmx", 0);
-}
-
-#[test]
 fn eight_bit_mono_in_dosbox() {
     check(Format::new(22_050, Bits::Eight, Channels::Mono), "--emulator dosbox", "scalar", 0);
 }

@@ -44,7 +44,7 @@ pub enum Cpu {
     /// Scalar mixing.
     #[value(name = "486")]
     I486,
-    /// A Pentium MMX; not in DOSBox 0.74.
+    /// A Pentium MMX; QEMU only.
     Mmx,
     /// A processor with SSE2; QEMU only.
     Sse2,
