@@ -137,26 +137,23 @@ fn find_start(recording: &Audio, scene: &Audio) -> usize {
     const SEARCH_FRAMES: usize = 512;
     const COMPARED_FRAMES: usize = 4096;
 
-    let sides = |audio: &Audio| -> Vec<[i16; 2]> {
-        let frames = audio.samples.chunks(audio.format.channels.count());
-        frames.map(|frame| [frame[0], frame[frame.len() - 1]]).collect()
-    };
-    let onset = |frames: &[[i16; 2]]| {
+    let onset = |audio: &Audio| {
         let audible = |sample: &i16| sample.unsigned_abs() > 2 * DOSBOX_ROUNDING;
-        frames.iter().position(|frame| frame.iter().any(audible))
+        Some(audio.samples.iter().position(audible)? / audio.format.channels.count())
     };
-    let (recording, scene) = (sides(recording), sides(scene));
-    let (Some(heard), Some(due)) = (onset(&recording), onset(&scene)) else { return 0 };
+    let (Some(heard), Some(due)) = (onset(recording), onset(scene)) else { return 0 };
 
-    // The silence before the first sound counts too, or any period of a tone would fit.
-    let around = |frames: &[[i16; 2]], onset: usize, margin: usize| -> Vec<i64> {
-        let padded = repeat_n(&[0; 2], SEARCH_FRAMES + margin).chain(frames).chain(repeat(&[0; 2]));
-        let window = padded.skip(onset).take(COMPARED_FRAMES + 2 * margin);
-        window.flatten().map(|&sample| sample.into()).collect()
+    // Left plus right, as the card may be mono or have its sides swapped. The silence before the
+    // first sound counts too, or any period of a tone would fit.
+    let around = |audio: &Audio, onset: usize, margin: usize| -> Vec<i64> {
+        let frames = audio.samples.chunks(audio.format.channels.count());
+        let sums = frames.map(|frame| i64::from(frame[0]) + i64::from(frame[frame.len() - 1]));
+        let padded = repeat_n(0, SEARCH_FRAMES + margin).chain(sums).chain(repeat(0));
+        padded.skip(onset).take(COMPARED_FRAMES + 2 * margin).collect()
     };
-    let (wanted, nearby) = (around(&scene, due, 0), around(&recording, heard, SEARCH_FRAMES));
+    let (wanted, nearby) = (around(scene, due, 0), around(recording, heard, SEARCH_FRAMES));
     let mismatch = |shift: usize| -> i64 {
-        wanted.iter().zip(&nearby[2 * shift..]).map(|(a, b)| (a - b) * (a - b)).sum()
+        wanted.iter().zip(&nearby[shift..]).map(|(a, b)| (a - b) * (a - b)).sum()
     };
     let shifts = 0..=2 * SEARCH_FRAMES;
     let best = shifts.min_by_key(|&shift| (mismatch(shift), shift.abs_diff(SEARCH_FRAMES)));

@@ -60,7 +60,7 @@ fn assert_tones(recording: &Audio, sides: Sides) {
                 assert!(cents.abs() < 5.0, "{place} is {cents:.1} cents out");
                 // A gap or a repeat between halves would shift the phase.
                 let rest_db = Tone::fit(&heard, frequency(&heard)).rest_db;
-                assert!(rest_db < -25.0, "{place} has noise at {rest_db:.1} dB");
+                assert!(rest_db < -30.0, "{place} has noise at {rest_db:.1} dB");
             }
         }
     }
