@@ -130,7 +130,7 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
             // It halts where the count shows it.
             Family::Sb16 => false,
             // It plays on, and may be a whole lap ahead.
-            _ => spare_ms > half_ms + half_ms / 2 + JITTER_MS,
+            _ => spare_ms > half_ms + JITTER_MS.max(half_ms / 2),
         }
     }
 
