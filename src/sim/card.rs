@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::dsp::Dsp;
 use super::mixer::Mixer;
 use super::world::{FLOATING, Picos, World};
-use super::{Frame, Model, Wiring};
+use super::{Fault, Frame, Model, Wiring};
 
 /// The bits of mixer register 0x82.
 pub(super) const IRQ_8_BIT: u8 = 1;
@@ -68,6 +68,18 @@ impl Card {
             }
             _ => FLOATING,
         }
+    }
+
+    /// Until when a port that was just read will, if left alone, read the same and do nothing.
+    pub fn steady_until(&self, offset: u16, world: &World) -> Picos {
+        let is_dead = world.has(Fault::DspDead);
+        let until = match self.decode(offset) {
+            0xC if is_dead || world.has(Fault::DspStuck) => Picos::MAX,
+            0xC => self.dsp.busy_until,
+            0xE if is_dead => Picos::MAX,
+            _ => 0,
+        };
+        self.dsp.transfer.as_ref().map_or(until, |transfer| transfer.next_at.min(until))
     }
 
     pub fn write(&mut self, offset: u16, value: u8, world: &mut World) {

@@ -29,6 +29,7 @@ struct Channel {
     masked: bool,
     ran_out: bool,
     terminal_count: bool,
+    masked_at: Picos,
     read_while_masked: bool,
     wrapped: bool,
 }
@@ -148,7 +149,13 @@ impl Dma {
 
     fn set_mask(&mut self, number: usize, masked: bool, world: &mut World) {
         let channel = &mut self.channels[number];
-        world.report_if(!masked && channel.read_while_masked, Rule::MaskedToReadCount);
+        // A longer stop is a pause, for which high-speed mode has no other way.
+        let is_brief = world.now - channel.masked_at < SAME_ATTEMPT;
+        let was_read = core::mem::take(&mut channel.read_while_masked);
+        world.report_if(!masked && is_brief && was_read, Rule::MaskedToReadCount);
+        if masked && !channel.masked {
+            channel.masked_at = world.now;
+        }
         channel.masked = masked;
     }
 

@@ -17,6 +17,9 @@ pub enum Fault {
     LostIrq,
     /// The CPU takes no interrupt for this long.
     InterruptsHeld(Duration),
+    /// In the auto-init transfers that an SB16 starts from now on, each interrupt comes 16 samples
+    /// before the 8237 reaches the end of the block, as a FIFO might make it.
+    EarlyIrq,
     /// DMA and interrupts stop until the DSP is reset.
     CardStops,
     /// The card's interrupt line is not connected.

@@ -84,12 +84,14 @@ impl Machine {
         self.board().cure(fault);
     }
 
+    #[inline]
     pub(super) fn board(&self) -> RefMut<'_, Board> {
         self.0.borrow_mut()
     }
 }
 
 impl Ports for Machine {
+    #[inline]
     fn read(&mut self, port: u16) -> u8 {
         self.board().read(port)
     }

@@ -14,6 +14,8 @@ const SB16_RATES_HZ: core::ops::RangeInclusive<u16> = 4_800..=45_454;
 /// About 23 kHz, the most that an older DSP plays outside high-speed mode.
 const SHORTEST_NORMAL_PERIOD: Picos = 44 * MICROSECOND;
 
+const FIFO_SAMPLES: u32 = 16;
+
 /// One frame as it leaves the converter. Mono is the same on both sides, and 8-bit samples are
 /// made signed and shifted up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,9 +88,10 @@ impl Card {
         world.report_if(transfer.stereo == Some(true) && odd_block, Rule::LengthInFrames);
         if transfer.stereo.is_none() && self.mixer.is_stereo() && !transfer.silent {
             self.mixer.right_is_next &= self.model != Model::ProClone;
-            let swapped = self.mixer.right_is_next && transfer.block_samples > 1;
             world.report_if(self.model.is_sb16(), Rule::ProStereoOnSb16);
-            world.report_if(!self.model.is_sb16() && swapped, Rule::StereoNotPrimed);
+        }
+        if world.has(Fault::EarlyIrq) && self.model.is_sb16() && transfer.auto_init {
+            transfer.samples_done = FIFO_SAMPLES.min(transfer.block_samples - 1);
         }
         transfer.period = self.period(&transfer, world);
         transfer.next_at = world.now + transfer.period;
@@ -227,6 +230,8 @@ impl Card {
         };
         self.mixer.right_is_next = !is_right;
         if is_right {
+            let is_primer = transfer.block_samples == 1;
+            world.report_if(transfer.left_sample.is_none() && !is_primer, Rule::StereoNotPrimed);
             self.emit(transfer.left_sample.take().unwrap_or(0), sample, world);
         } else {
             transfer.left_sample = Some(sample);

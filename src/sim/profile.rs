@@ -158,12 +158,17 @@ impl Profile {
         self
     }
 
+    /// Leaves the card its ports, but no IRQ or DMA channel, as a BIOS with none to spare does.
+    pub fn ports_only(mut self) -> Self {
+        assert!(self.model.is_sb16(), "{:?} has jumpers", self.model);
+        self.wiring = Wiring { base: self.wiring.base, ..Wiring::default() };
+        self
+    }
+
     /// Assigns nothing. A jumperless SB16 keeps its ports; a Plug and Play card answers at none.
     pub fn unconfigured(mut self) -> Self {
-        assert!(self.model.is_sb16(), "{:?} has jumpers", self.model);
-        let base = self.wiring.base.filter(|_| !self.model.is_pnp());
-        self.wiring = Wiring { base, ..Wiring::default() };
-        self
+        self.wiring.base.take_if(|_| self.model.is_pnp());
+        self.ports_only()
     }
 
     /// Moves the other Plug and Play device, an active network card with 32 ports, from 0x300 and

@@ -1,5 +1,7 @@
 //! Tests of the library through its public API. They need no emulator.
 
+mod card_faults;
+mod cards;
 mod config;
 mod driver_card;
 mod driver_faults;
@@ -17,6 +19,7 @@ mod sim_bench;
 mod sim_dma;
 mod sim_dsp;
 mod sim_faults;
+mod sim_player;
 mod sim_pnp;
 mod spatial;
 mod spatial_paths;

@@ -76,6 +76,17 @@ fn irqs_and_dma_fail_separately() {
 }
 
 #[test]
+fn early_irqs_come_16_samples_before_each_boundary() {
+    let mut bench = Bench::ready(Model::Sb16);
+    bench.0.inject(Fault::EarlyIrq);
+    bench.program_1(AUTO_PLAY, RING, RING_BYTES);
+    bench.start_8_bit();
+    for bytes_left in [512 + 16, 16, 512 + 16] {
+        assert_eq!((bench.serve(1, ACK_8), bench.count_1() + 1), (1, bytes_left));
+    }
+}
+
+#[test]
 fn a_spurious_irq_has_no_in_service_bit() {
     for (line, port) in [(7, 0x20), (15, 0xA0)] {
         for (fault, bit) in [(Fault::SpuriousIrq(line), 0), (Fault::ForeignIrq(line), 0x80)] {
