@@ -1,7 +1,7 @@
 //! The DSP's commands, and which versions have them.
 
 use super::card::{Card, IRQ_8_BIT, IRQ_16_BIT};
-use super::playback::{Rate, Transfer};
+use super::transfer::{Rate, Transfer};
 use super::world::{MILLISECOND, World};
 use super::{Model, Rule};
 use crate::Bits;

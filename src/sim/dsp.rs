@@ -2,7 +2,7 @@
 
 use alloc::{collections::VecDeque, vec::Vec};
 
-use super::playback::{Rate, Transfer};
+use super::transfer::{Rate, Transfer};
 use super::world::{MICROSECOND, Picos, World};
 use super::{Fault, Model, Rule};
 

@@ -73,6 +73,9 @@ impl Machine {
 
     /// Makes a buffer for this crate's driver at a physical address. It starts full of loud
     /// rubbish, and is never freed.
+    ///
+    /// The 8237 reads it whenever time passes. To model a slow fill, pass the time before
+    /// borrowing the bytes, not while they are borrowed.
     pub fn dma_buffer(&self, physical: usize, bytes: usize) -> Result<DmaBuffer, BufferError> {
         let words = vec![0x5AC3_3CA5_u32; bytes.div_ceil(4)].leak();
         let memory = NonNull::slice_from_raw_parts(NonNull::from(words).cast::<u8>(), bytes);

@@ -55,6 +55,7 @@ mod playback;
 mod pnp;
 mod profile;
 mod rule;
+mod transfer;
 mod world;
 
 pub use fault::Fault;

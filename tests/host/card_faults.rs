@@ -233,8 +233,8 @@ fn faulty_run(seed: u64) -> bool {
 
     let pc = Machine::new(profile);
     if random.u8(..4) == 0 {
-pc.inject(Fault::EarlyIrq);
-}
+        pc.inject(Fault::EarlyIrq);
+    }
     let strike = |window| faults.iter().map(|&fault| pc.inject_within(window, fault)).max();
     let early = is_early.then(|| strike(Duration::from_millis(random.u64(..200)))).flatten();
     let is_lasting =
