@@ -65,7 +65,13 @@ fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible
     let scene = Scene::parse(text.map_err(|error| cannot_play(&error))?)
         .map_err(|error| cannot_play(&error))?;
     let format = audio.grant(scene.format());
-    let load = |path| sounds::load(&volume, &mut arena, path);
+    let load = |path| {
+        let loaded = sounds::load(&volume, &mut arena, path)?;
+        if let Some(warning) = loaded.warning {
+            defmt::warn!("{=str}: {=str}", path, warning);
+        }
+        Ok::<_, sounds::LoadError>(loaded.sound)
+    };
     audio.player.load(scene.with_format(format), load).map_err(|error| cannot_play(&error))?;
     console.free_bytes = Some(arena.free_bytes());
 

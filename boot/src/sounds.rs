@@ -1,11 +1,22 @@
 //! From a name on the disk to a sound that the mixer can play.
 
-use sb16::sound::{Sound, SoundError, Wav};
+use sb16::sound::{Sound, SoundError, SoundFile};
 
 use crate::arena::{Arena, OutOfMemory};
-use crate::fat::{self, Volume};
+use crate::fat::{self, Name, Volume};
 
-/// Why a sound cannot be played.
+/// A sound that is ready to play.
+#[derive(Clone, Copy, Debug)]
+pub struct Loaded<'a> {
+    /// Its samples lie on the disk's copy or in the arena.
+    pub sound: Sound<'a>,
+    /// How the file stores them: `16-bit`, `IMA ADPCM`.
+    pub encoding: &'static str,
+    /// What to tell the user, after the file's name and a colon.
+    pub warning: Option<&'static str>,
+}
+
+/// Why a sound cannot be played. Show it after the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
     /// The file cannot be read.
@@ -15,19 +26,36 @@ pub enum LoadError {
     #[error(transparent)]
     Sound(#[from] SoundError),
     /// The sound must be decoded, and there is no room for that.
-    #[error("{0}; as 8- or 16-bit PCM it would need none")]
+    #[error("{0}; shorten it, lower its rate or make it mono")]
     Memory(#[from] OutOfMemory),
 }
 
+const CUT_OFF: &str = "the file is cut off; what there is of it will play";
+
 /// Plays the file at `path` where it lies if it can, and otherwise decodes it into `arena`.
+///
+/// `SONG.WAV` stands in for a missing `SONG.MP3`, since `sb16 image` renames what it converts.
 pub fn load<'a>(
     volume: &Volume<'a>,
     arena: &mut Arena<'a>,
     path: &str,
-) -> Result<Sound<'a>, LoadError> {
-    let wav = Wav::parse(volume.read(path)?)?;
-    match wav.in_place() {
-        Some(sound) => Ok(sound),
-        None => Ok(wav.decode(arena.take(wav.decoded_samples())?)?),
-    }
+) -> Result<Loaded<'a>, LoadError> {
+    let bytes = match (volume.read(path), converted_name(path)) {
+        (Err(fat::Error::NotFound), Some(converted)) => volume.read(&converted),
+        (read, _) => read,
+    };
+    let file = SoundFile::parse(bytes?)?;
+    let sound = match file.in_place() {
+        Some(sound) => sound,
+        None => file.decode(arena.take(file.decoded_samples())?)?,
+    };
+    let warning = file.is_cut_off().then_some(CUT_OFF);
+    Ok(Loaded { sound, encoding: file.encoding_name(), warning })
+}
+
+fn converted_name(path: &str) -> Option<Name> {
+    let split = path.rsplit_once('.').filter(|(_, extension)| !extension.contains(['/', '\\']));
+    let mut name = Name::try_from(split.map_or(path, |(stem, _)| stem)).ok()?;
+    name.push_str(".WAV").ok()?;
+    Some(name)
 }

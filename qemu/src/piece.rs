@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use sb16::Format;
 use sb16::config::{self, Config};
 use sb16::scene::{Memory, Mixer, Player, Scene};
-use sb16::sound::{Sound, Wav};
+use sb16::sound::{Sound, SoundFile};
 use sb16::spatial::Registry;
 
 use crate::audio::Audio;
@@ -63,7 +63,7 @@ impl Piece {
         }
         let load = |sound: &'static str| -> Result<Sound<'static>> {
             let bytes = read(sound)?;
-            let wav = Wav::parse(bytes.clone().leak())?;
+            let wav = SoundFile::parse(bytes.clone().leak())?;
             files.push(File { name: sound.into(), bytes });
             cut_off_sounds.extend(wav.is_cut_off().then_some(sound));
             match wav.in_place() {

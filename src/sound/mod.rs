@@ -1,12 +1,19 @@
 //! Sounds in memory, and the files they come from.
 
+mod adpcm;
+mod creative;
+mod encoding;
 mod error;
+mod file;
 mod fold;
 mod pcm;
 mod riff;
+mod sample;
+mod sink;
+mod voc;
+mod voc_blocks;
 mod wav;
-mod wav_format;
 
 pub use error::SoundError;
+pub use file::SoundFile;
 pub use pcm::{Samples, Sound};
-pub use wav::Wav;

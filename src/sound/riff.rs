@@ -1,60 +1,59 @@
-//! The chunks of a RIFF WAVE file, as programs really write them.
+//! The chunks of a RIFF, RIFX or RF64 file, as programs really write them.
 
 use super::SoundError;
+use super::sample::ByteOrder;
 
 const FILE_HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
 /// A program that writes to a pipe cannot know the size, and puts one of about 2 or 4 GB.
 const STREAMED_SIZE: u32 = 0x7FFF_0000;
 /// Chunks that are recognised even when the pad byte before them was left out.
-const COMMON_IDS: [&[u8]; 6] = [b"fmt ", b"data", b"smpl", b"fact", b"cue ", b"LIST"];
+const COMMON_IDS: [[u8; 4]; 6] = [*b"fmt ", *b"data", *b"smpl", *b"fact", *b"cue ", *b"LIST"];
 
-/// Other kinds of sound file, by how they begin.
-const OTHER_FILES: [(&[u8], &str); 12] = [
-    (b"RIFX", "big-endian WAV (RIFX)"),
-    (b"RF64", "RF64"),
-    (b"Creative Voice File", "Creative VOC"),
-    (b"ID3", "MP3"),
-    (b"\xFF\xFB", "MP3"),
-    (b"\xFF\xF3", "MP3"),
-    (b"\xFF\xE3", "MP3"),
-    (b"OggS", "Ogg"),
-    (b"fLaC", "FLAC"),
-    (b"FORM", "AIFF"),
-    (b".snd", "Sun AU"),
-    (b"MThd", "MIDI"),
-];
-
+#[derive(Clone, Copy)]
 pub(super) struct Chunk<'a> {
     id: &'a [u8],
     /// As much of the contents as the file holds.
     pub body: &'a [u8],
+    pub order: ByteOrder,
     pub is_cut_off: bool,
+}
+
+impl Chunk<'_> {
+    pub fn u16_at(&self, offset: usize) -> Option<u16> {
+        self.order.read(self.body, offset, 2).map(|word| word as u16)
+    }
+
+    pub fn u32_at(&self, offset: usize) -> Option<u32> {
+        self.order.read(self.body, offset, 4)
+    }
 }
 
 #[derive(Clone)]
 pub(super) struct Chunks<'a> {
     rest: &'a [u8],
+    order: ByteOrder,
     /// What the file header says is left. Too often wrong to end the walk.
     declared_rest: usize,
+    /// The size of the data, if a `ds64` chunk has given it.
+    rf64_size: Option<u32>,
 }
 
 impl<'a> Chunks<'a> {
     pub fn of(file: &'a [u8]) -> Result<Self, SoundError> {
-        match file.split_first_chunk::<FILE_HEADER_BYTES>() {
-            Some((header, rest)) if header.starts_with(b"RIFF") && header.ends_with(b"WAVE") => {
-                let size = u32_at(header, 4).unwrap_or(0) as usize;
-                Ok(Self { rest, declared_rest: size.saturating_sub(b"WAVE".len()) })
-            }
-            _ if file.is_empty() => Err(SoundError::Empty),
-            _ => Err(OTHER_FILES
-                .iter()
-                .find(|(start, _)| file.starts_with(start))
-                .map_or(SoundError::NotWav, |(_, name)| SoundError::Unsupported(name))),
-        }
+        let (header, rest) =
+            file.split_first_chunk::<FILE_HEADER_BYTES>().ok_or(SoundError::UnknownKind)?;
+        let order = match &header[..4] {
+            b"RIFF" | b"RF64" | b"BW64" => ByteOrder::Little,
+            b"RIFX" => ByteOrder::Big,
+            _ => return Err(SoundError::UnknownKind),
+        };
+        let size = order.read(header, 4, 4).unwrap_or(0) as usize;
+        Ok(Self { rest, order, declared_rest: size.saturating_sub(b"WAVE".len()), rf64_size: None })
     }
 
     /// The first chunk called `id`.
+    #[inline(never)]
     pub fn get(&self, id: &'static str) -> Result<Chunk<'a>, SoundError> {
         self.clone().find(|chunk| chunk.id == id.as_bytes()).ok_or(SoundError::MissingChunk(id))
     }
@@ -72,24 +71,25 @@ impl<'a> Iterator for Chunks<'a> {
 
     fn next(&mut self) -> Option<Chunk<'a>> {
         let header = self.take_bytes(CHUNK_HEADER_BYTES);
-        let (id, size) = (header.get(..4)?, u32_at(header, 4)?);
+        let (id, mut size) = (header.get(..4)?, self.order.read(header, 4, 4)?);
+        if id == b"data" && size == u32::MAX {
+            size = self.rf64_size.unwrap_or(size);
+        }
 
         // A recorder that was killed never went back to fill in either size.
         let unfinished = id == b"data" && size == 0 && self.declared_rest == 0;
         let streamed = unfinished || size >= STREAMED_SIZE;
         let body = self.take_bytes(if unfinished { usize::MAX } else { size as usize });
+        let is_cut_off = !streamed && body.len() < size as usize;
+        let chunk = Chunk { id, body, order: self.order, is_cut_off };
 
+        // Its sizes have 64 bits, and are 0 from a pipe.
+        if id == b"ds64" && chunk.u32_at(0) != Some(0) && chunk.u32_at(12) == Some(0) {
+            self.rf64_size = chunk.u32_at(8);
+        }
         if size % 2 == 1 && !COMMON_IDS.iter().any(|id| self.rest.starts_with(id)) {
             self.take_bytes(1);
         }
-        Some(Chunk { id, body, is_cut_off: !streamed && body.len() < size as usize })
+        Some(chunk)
     }
-}
-
-pub(super) fn u16_at(bytes: &[u8], offset: usize) -> Option<u16> {
-    Some(u16::from_le_bytes(*bytes.get(offset..)?.first_chunk()?))
-}
-
-pub(super) fn u32_at(bytes: &[u8], offset: usize) -> Option<u32> {
-    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?))
 }

@@ -1,132 +1,136 @@
-//! WAV files, read where they lie.
+//! What a WAV file's chunks say.
 
 use core::ops::Range;
 
-use super::fold::Fold;
-use super::riff::{Chunks, u32_at};
-use super::wav_format::{Encoding, WavFormat};
-use super::{Sound, SoundError};
-use crate::Channels;
+use super::adpcm::{Adpcm, Scheme};
+use super::encoding::Encoding;
+use super::file::Body;
+use super::fold::MAX_CHANNELS;
+use super::riff::{Chunk, Chunks};
+use super::sample::Sample;
+use super::{SoundError, SoundFile};
 
-/// A WAV file of integer PCM: 8 to 32 bits, 1 to 32 channels, plain or extensible.
-///
-/// ```
-/// use sb16::sound::{Sound, SoundError, Wav};
-///
-/// /// Uses `spare` only for a file that the mixer cannot play as it is.
-/// fn load<'a>(file: &'a [u8], spare: &'a mut [i16]) -> Result<Sound<'a>, SoundError> {
-///     let wav = Wav::parse(file)?;
-///     wav.in_place().map_or_else(|| wav.decode(spare), Ok)
-/// }
-///
-/// let refusal = load(b"OggS", &mut []).unwrap_err();
-/// assert_eq!(refusal.to_string(), "Ogg audio is not supported; save it as a 16-bit PCM WAV");
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct Wav<'a> {
-    format: WavFormat,
-    data: &'a [u8],
-    /// The `smpl` chunk, or nothing.
-    sampler: &'a [u8],
-    is_cut_off: bool,
+/// Where the fields of the `fmt ` chunk are.
+mod field {
+    pub const TAG: usize = 0;
+    pub const CHANNELS: usize = 2;
+    pub const RATE: usize = 4;
+    /// The size of a frame, or of a block of ADPCM.
+    pub const BLOCK_BYTES: usize = 12;
+    pub const BITS: usize = 14;
+    pub const BLOCK_FRAMES: usize = 18;
+    pub const SPEAKERS: usize = 20;
+    pub const PREDICTORS: usize = 22;
+    /// An extensible file's real tag, which begins its sub-format GUID.
+    pub const SUB_TAG: usize = 24;
 }
 
-impl<'a> Wav<'a> {
-    /// Reads the headers. The time taken does not depend on the number of samples.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, SoundError> {
-        let chunks = Chunks::of(bytes)?;
-        let format = WavFormat::parse(chunks.get("fmt ")?.body)?;
-        let data = chunks.get("data")?;
-        let sampler = chunks.get("smpl").map(|chunk| chunk.body).unwrap_or_default();
-        Ok(Self { format, data: data.body, sampler, is_cut_off: data.is_cut_off })
-    }
+mod tag {
+    pub const PCM: u16 = 0x0001;
+    pub const MS_ADPCM: u16 = 0x0002;
+    pub const FLOAT: u16 = 0x0003;
+    pub const A_LAW: u16 = 0x0006;
+    pub const MU_LAW: u16 = 0x0007;
+    pub const IMA_ADPCM: u16 = 0x0011;
+    pub const TRUESPEECH: u16 = 0x0022;
+    pub const GSM: u16 = 0x0031;
+    pub const MPEG: u16 = 0x0050;
+    pub const MP3: u16 = 0x0055;
+    pub const AC_3: u16 = 0x2000;
+    pub const EXTENSIBLE: u16 = 0xFFFE;
+}
 
-    /// The sound without a copy, if it is mono or stereo, and 8-bit or 16-bit at an even address.
-    pub fn in_place(&self) -> Option<Sound<'a>> {
-        if self.needs_folding() {
-            return None;
+const SHORT_FORMAT: SoundError = SoundError::MissingChunk("fmt ");
+/// Every MS ADPCM file starts its table with the same seven pairs of weights.
+const LEAST_PREDICTOR_BYTES: usize = 7 * 4;
+
+pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
+    let chunks = Chunks::of(bytes)?;
+    let format = chunks.get("fmt ")?;
+    let word = |offset| format.u16_at(offset).ok_or(SHORT_FORMAT);
+    let long = |offset| format.u32_at(offset).ok_or(SHORT_FORMAT);
+
+    let (tag, speakers) = match word(field::TAG)? {
+        // Big-endian writers differ on whether the tag is a word or a long.
+        tag::EXTENSIBLE => match word(field::SUB_TAG)? {
+            0 => (word(field::SUB_TAG + 2)?, long(field::SPEAKERS)?),
+            tag => (tag, long(field::SPEAKERS)?),
+        },
+        tag => (tag, 0),
+    };
+    let channels = match word(field::CHANNELS)? {
+        count if (1..=MAX_CHANNELS).contains(&count.into()) => usize::from(count),
+        count => return Err(SoundError::BadChannels(count)),
+    };
+    let encoding = encoding(&format, tag, channels)?;
+    let rate_hz = Some(long(field::RATE)?).filter(|&rate| rate > 0).ok_or(SoundError::ZeroRate)?;
+
+    let data = chunks.get("data")?;
+    let mut frames = encoding.samples_in(data.body) / channels;
+    // `fact` says where the padding of the last block starts. Any other count in it is a mistake.
+    if let Encoding::Adpcm(adpcm) = encoding
+        && let Some(stated) = chunks.get("fact").ok().and_then(|fact| fact.u32_at(0))
+        && frames.checked_sub(stated as usize).is_some_and(|spare| spare < adpcm.block_frames())
+        && stated > 0
+    {
+        frames = stated as usize;
+    }
+    Ok(SoundFile {
+        body: Body::Whole(data.body),
+        encoding,
+        rate_hz,
+        channels,
+        speakers,
+        frames,
+        loop_frames: chunks.get("smpl").ok().and_then(first_loop).unwrap_or_default(),
+        is_cut_off: data.is_cut_off,
+    })
+}
+
+fn encoding<'a>(format: &Chunk<'a>, tag: u16, channels: usize) -> Result<Encoding<'a>, SoundError> {
+    let block_bytes = usize::from(format.u16_at(field::BLOCK_BYTES).ok_or(SHORT_FORMAT)?);
+    let bits = format.u16_at(field::BITS).ok_or(SHORT_FORMAT)?;
+    let plain = |sample| Ok(Encoding::Plain(sample, format.order));
+    let adpcm = |scheme| {
+        // An extensible file may use that field for the width of a sample.
+        let stated = format.u16_at(field::BLOCK_FRAMES).filter(|&frames| frames != bits);
+        Adpcm::new(scheme, channels, block_bytes, stated.unwrap_or(0).into()).map(Encoding::Adpcm)
+    };
+    // The frame size is often wrong, so it decides only what the width leaves open.
+    match (tag, bits) {
+        (tag::PCM, 8) => plain(Sample::U8),
+        (tag::PCM, 9..=16) => plain(Sample::I16),
+        (tag::PCM, 17..=24) if block_bytes == 4 * channels => plain(Sample::I24In32),
+        (tag::PCM, 17..=24) => plain(Sample::I24),
+        (tag::PCM, 25..=32) => plain(Sample::I32),
+        (tag::FLOAT, 32) => plain(Sample::F32),
+        (tag::FLOAT, 64) => plain(Sample::F64),
+        (tag::A_LAW, _) => plain(Sample::ALaw),
+        (tag::MU_LAW, _) => plain(Sample::MuLaw),
+        (tag::IMA_ADPCM, 4) => adpcm(Scheme::Ima),
+        (tag::MS_ADPCM, 4) if format.u16_at(field::TAG) == Some(tag) => {
+            let table = format.body.get(field::PREDICTORS..);
+            let table = table.filter(|table| table.len() >= LEAST_PREDICTOR_BYTES);
+            adpcm(Scheme::Microsoft(table.ok_or(SHORT_FORMAT)?))
         }
-        let (samples, rate_hz, channels) =
-            (self.decoded_samples(), self.rate_hz(), self.channels());
-        let sound = match self.format.encoding {
-            Encoding::U8 => Sound::from_u8(self.data.get(..samples)?, rate_hz, channels),
-            Encoding::I16 if cfg!(target_endian = "little") => {
-                let bytes = self.data.get(..samples * size_of::<i16>())?;
-                Sound::from_i16(bytemuck::try_cast_slice(bytes).ok()?, rate_hz, channels)
-            }
-            _ => return None,
-        };
-        Some(self.with_loop(sound))
-    }
-
-    /// The room that [`decode`](Self::decode) needs.
-    pub fn decoded_samples(&self) -> usize {
-        self.frames() * self.channels().count()
-    }
-
-    /// Writes the sound as 16-bit mono or stereo to the start of `memory`.
-    ///
-    /// Wider samples are rounded. More than two channels are folded down to stereo: the centre and
-    /// surrounds at -3 dB, without the subwoofer, and scaled so that nothing clips.
-    pub fn decode<'m>(&self, memory: &'m mut [i16]) -> Result<Sound<'m>, SoundError> {
-        let (needed, available) = (self.decoded_samples(), memory.len());
-        let samples = memory.get_mut(..needed).ok_or(SoundError::TooBig { needed, available })?;
-
-        let mut slots = samples.iter_mut();
-        let mut store = |sample| {
-            // Part of a last frame finds no slot.
-            if let Some(slot) = slots.next() {
-                *slot = sample;
-            }
-        };
-        let WavFormat { encoding, channels, speakers, .. } = self.format;
-        if self.needs_folding() {
-            let mut fold = Fold::new(channels, speakers);
-            encoding.decode(self.data, |sample| {
-                fold.push(sample).into_iter().flatten().for_each(&mut store);
-            });
-        } else {
-            encoding.decode(self.data, store);
+        (tag::MS_ADPCM, 4) => Err(SoundError::Unsupported("extensible MS ADPCM")),
+        (tag::PCM | tag::FLOAT | tag::IMA_ADPCM | tag::MS_ADPCM, _) => {
+            Err(SoundError::BadBits(bits))
         }
-        Ok(self.with_loop(Sound::from_i16(samples, self.rate_hz(), self.channels())))
+        (tag::MP3, _) => Err(SoundError::NeedsConverting("MP3")),
+        (tag::TRUESPEECH, _) => Err(SoundError::Unsupported("TrueSpeech")),
+        (tag::GSM, _) => Err(SoundError::Unsupported("GSM 6.10")),
+        (tag::MPEG, _) => Err(SoundError::Unsupported("MPEG")),
+        (tag::AC_3, _) => Err(SoundError::Unsupported("AC-3")),
+        _ => Err(SoundError::UnknownEncoding(tag)),
     }
+}
 
-    /// Whether the file ends before the samples that its header promises. The rest still play.
-    pub fn is_cut_off(&self) -> bool {
-        self.is_cut_off
-    }
+fn first_loop(sampler: Chunk) -> Option<Range<usize>> {
+    const LOOP_COUNT: usize = 28;
+    const FIRST_FRAME: usize = 44;
+    const LAST_FRAME: usize = 48;
 
-    /// The whole frames that are present.
-    pub fn frames(&self) -> usize {
-        self.format.encoding.samples_in(self.data) / self.format.channels
-    }
-
-    /// Frames per second; never 0.
-    pub fn rate_hz(&self) -> u32 {
-        self.format.rate_hz
-    }
-
-    /// The channels of the sound, after any folding down.
-    pub fn channels(&self) -> Channels {
-        if self.format.channels == 1 { Channels::Mono } else { Channels::Stereo }
-    }
-
-    fn needs_folding(&self) -> bool {
-        self.format.channels > Channels::Stereo.count()
-    }
-
-    fn with_loop<'s>(&self, sound: Sound<'s>) -> Sound<'s> {
-        self.first_loop().map_or(sound, |frames| sound.with_loop_points(frames))
-    }
-
-    /// As much of the `smpl` chunk's first loop as is present, unless that is nothing.
-    fn first_loop(&self) -> Option<Range<usize>> {
-        const LOOP_COUNT: usize = 28;
-        const FIRST_FRAME: usize = 44;
-        const LAST_FRAME: usize = 48;
-
-        let field = |offset| u32_at(self.sampler, offset).map(|value| value as usize);
-        let frames = field(FIRST_FRAME)?..field(LAST_FRAME)?.saturating_add(1).min(self.frames());
-        (field(LOOP_COUNT)? > 0 && !frames.is_empty()).then_some(frames)
-    }
+    let field = |offset| sampler.u32_at(offset).map(|value| value as usize);
+    (field(LOOP_COUNT)? > 0).then_some(field(FIRST_FRAME)?..field(LAST_FRAME)?.saturating_add(1))
 }

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sb16::Channels;
-use sb16::sound::{Samples, SoundError, Wav};
+use sb16::sound::{Samples, SoundError, SoundFile};
 
 const SAMPLES: [i16; 6] = [0, 1, -1, 12_345, i16::MAX, i16::MIN];
 
@@ -54,7 +54,7 @@ fn sampler(loops: u32, first: u32, last: u32) -> Vec<u8> {
 }
 
 fn decode(file: &[u8]) -> Vec<i16> {
-    let wav = Wav::parse(file).unwrap();
+    let wav = SoundFile::parse(file).unwrap();
     let mut memory = vec![0x5555; wav.decoded_samples()];
     assert_eq!(wav.decode(&mut memory).unwrap().frames(), wav.frames());
     memory
@@ -103,7 +103,7 @@ fn files_as_programs_write_them_equal_a_clean_one() {
         streamed(1, 12),
     ];
     for (index, file) in files.iter().enumerate() {
-        let wav = Wav::parse(file).unwrap();
+        let wav = SoundFile::parse(file).unwrap();
         assert_eq!(decode(file), SAMPLES, "file {index}");
         assert_eq!((wav.rate_hz(), wav.channels()), (96_000, Channels::Stereo));
         assert!(!wav.is_cut_off(), "file {index}");
@@ -120,10 +120,10 @@ fn a_cut_off_file_plays_its_whole_frames() {
     let whole = file(&[pcm(2, 16), data(&SAMPLES)]);
     for length in 0..whole.len() {
         let Some(data_bytes) = length.checked_sub(44) else {
-            assert!(Wav::parse(&whole[..length]).is_err());
+            assert!(SoundFile::parse(&whole[..length]).is_err());
             continue;
         };
-        assert!(Wav::parse(&whole[..length]).unwrap().is_cut_off());
+        assert!(SoundFile::parse(&whole[..length]).unwrap().is_cut_off());
         assert_eq!(decode(&whole[..length]), SAMPLES[..data_bytes / 4 * 2]);
     }
 }
@@ -136,7 +136,10 @@ fn only_bytes_and_aligned_words_play_in_place() {
     for (offset, expected) in [(0, Some(Samples::I16(&SAMPLES))), (1, None)] {
         let placed = &mut memory[offset..][..words.len()];
         placed.copy_from_slice(&words);
-        assert_eq!(Wav::parse(placed).unwrap().in_place().map(|sound| sound.samples()), expected);
+        assert_eq!(
+            SoundFile::parse(placed).unwrap().in_place().map(|sound| sound.samples()),
+            expected
+        );
         assert_eq!(decode(placed), SAMPLES);
     }
 
@@ -144,7 +147,10 @@ fn only_bytes_and_aligned_words_play_in_place() {
         [(pcm(2, 8), Some(Samples::U8(&[1, 2]))), (pcm(3, 8), None), (pcm(1, 24), None)]
     {
         let file = file(&[format, chunk("data", &[1, 2, 3])]);
-        assert_eq!(Wav::parse(&file).unwrap().in_place().map(|sound| sound.samples()), expected);
+        assert_eq!(
+            SoundFile::parse(&file).unwrap().in_place().map(|sound| sound.samples()),
+            expected
+        );
     }
 }
 
@@ -159,7 +165,7 @@ fn a_loop_includes_its_last_frame_and_keeps_within_the_sound() {
         (sampler(0, 2, 4), 0..6),
     ] {
         let file = file(&[pcm(1, 8), chunk("data", &[0x80; 6]), sampler]);
-        let wav = Wav::parse(&file).unwrap();
+        let wav = SoundFile::parse(&file).unwrap();
         assert_eq!(wav.in_place().unwrap().loop_points(), expected);
         assert_eq!(wav.decode(&mut [0; 8]).unwrap().loop_points(), expected);
     }
@@ -207,11 +213,11 @@ fn refusals_name_their_cause() {
     no_rate[24..28].fill(0);
     for (file, error) in [
         (vec![], SoundError::Empty),
-        (b"Dear diary, today".to_vec(), SoundError::NotWav),
-        (chunk("RIFF", b"AVI "), SoundError::NotWav),
-        (b"ID3\x04".to_vec(), SoundError::Unsupported("MP3")),
+        (b"Dear diary, today".to_vec(), SoundError::UnknownKind),
+        (chunk("RIFF", b"AVI "), SoundError::UnknownKind),
+        (b"ID3\x04".to_vec(), SoundError::NeedsConverting("MP3")),
         (tagged(0x31, 0), SoundError::Unsupported("GSM 6.10")),
-        (with(extensible(3, 1, 32, 32, 4)), SoundError::Unsupported("floating-point")),
+        (with(extensible(3, 1, 16, 16, 4)), SoundError::BadBits(16)),
         (tagged(0x1234, 16), SoundError::UnknownEncoding(0x1234)),
         (tagged(1, 0), SoundError::BadBits(0)),
         (tagged(1, 64), SoundError::BadBits(64)),
@@ -222,14 +228,14 @@ fn refusals_name_their_cause() {
         (tagged(0xFFFE, 16), SoundError::MissingChunk("fmt ")),
         (file(&[pcm(1, 16)]), SoundError::MissingChunk("data")),
     ] {
-        assert_eq!(Wav::parse(&file).err(), Some(error));
+        assert_eq!(SoundFile::parse(&file).err(), Some(error));
     }
 }
 
 #[test]
 fn too_little_memory_is_refused_with_both_sizes() {
     let file = file(&[pcm(2, 16), data(&SAMPLES)]);
-    let refusal = Wav::parse(&file).unwrap().decode(&mut [0; 5]).unwrap_err();
+    let refusal = SoundFile::parse(&file).unwrap().decode(&mut [0; 5]).unwrap_err();
     assert_eq!(refusal, SoundError::TooBig { needed: 6, available: 5 });
 }
 
@@ -255,7 +261,7 @@ proptest! {
         }
         file.truncate(length);
 
-        if let Ok(wav) = Wav::parse(&file) {
+        if let Ok(wav) = SoundFile::parse(&file) {
             prop_assert!(wav.decoded_samples() <= file.len());
             let mut memory = vec![0; wav.decoded_samples()];
             for sound in wav.in_place().into_iter().chain([wav.decode(&mut memory).unwrap()]) {

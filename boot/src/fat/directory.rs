@@ -40,6 +40,16 @@ impl Entry {
         if self.long_name.is_empty() { &self.short_name } else { &self.long_name }
     }
 
+    /// The 8.3 name, which opens the file too and keeps a path short.
+    pub fn dos_name(&self) -> &str {
+        &self.short_name
+    }
+
+    /// The file's length in bytes.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
     /// Whether this is a folder.
     pub fn is_folder(&self) -> bool {
         self.is_folder
@@ -56,6 +66,7 @@ fn lowercase(name: &str) -> impl Iterator<Item = char> {
 }
 
 /// The live entries of one directory.
+#[derive(Clone)]
 pub struct Entries<'a>(slice::Iter<'a, [u8; ENTRY_BYTES]>);
 
 impl<'a> Entries<'a> {

@@ -3,10 +3,12 @@
 //! Mounting moves the clusters of each file together, so that every file is one slice and a
 //! sound can be played where it lies.
 
+mod browse;
 mod directory;
 mod layout;
 mod pack;
 
+pub use browse::Kind;
 use directory::Entries;
 pub use directory::{Entry, Name};
 use layout::{Layout, Table};
@@ -66,6 +68,10 @@ impl<'a> Volume<'a> {
 
     /// The files and folders in the folder at `path`; the root's path is empty.
     pub fn list(&self, path: &str) -> Result<impl Iterator<Item = Entry> + use<'a>, Error> {
+        Ok(self.entries(path)?.filter(|entry| !matches!(entry.name(), "." | "..")))
+    }
+
+    fn entries(&self, path: &str) -> Result<Entries<'a>, Error> {
         let mut folder = self.root;
         for name in path.split(SEPARATORS).filter(|name| !matches!(*name, "" | ".")) {
             let entry = Entries::new(folder)
@@ -76,7 +82,7 @@ impl<'a> Volume<'a> {
                 first => self.chain(first),
             };
         }
-        Ok(Entries::new(folder).filter(|entry| !matches!(entry.name(), "." | "..")))
+        Ok(Entries::new(folder))
     }
 
     /// The clusters chained from `first`, for as long as they lie together.

@@ -24,7 +24,7 @@ fn a_fragmented_16_bit_sound_needs_no_memory() {
         }
     });
     let (volume, _) = Volume::mount(&mut image).unwrap();
-    let sound = load(&volume, &mut Arena::new([&mut [], &mut []]), "ramp.wav").unwrap();
+    let sound = load(&volume, &mut Arena::new([&mut [], &mut []]), "ramp.wav").unwrap().sound;
     assert_eq!(sound.samples(), Samples::I16(&samples));
 }
 
@@ -35,7 +35,7 @@ fn a_24_bit_sound_is_decoded_while_there_is_room() {
     let (volume, spare) = Volume::mount(&mut image).unwrap();
     let mut arena = Arena::new([&mut spare[..3 * 1024], &mut []]);
     assert_eq!(
-        load(&volume, &mut arena, "WIDE.WAV").unwrap().samples(),
+        load(&volume, &mut arena, "WIDE.WAV").unwrap().sound.samples(),
         Samples::I16(&[0x1234; 1024])
     );
     let refusal = load(&volume, &mut arena, "WIDE.WAV").unwrap_err().to_string();

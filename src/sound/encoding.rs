@@ -1,0 +1,45 @@
+//! The ways in which a run of samples can be stored.
+
+use super::adpcm::Adpcm;
+use super::creative::{Codes, Decoder};
+use super::sample::{ByteOrder, Sample};
+use super::sink::Sink;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Encoding<'a> {
+    Plain(Sample, ByteOrder),
+    Adpcm(Adpcm<'a>),
+    Creative(Codes),
+}
+
+impl Encoding<'_> {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Plain(sample, _) => sample.name(),
+            Self::Adpcm(adpcm) => adpcm.name(),
+            Self::Creative(_) => "Creative ADPCM",
+        }
+    }
+
+    /// The samples, of all channels together, that [`decode`](Self::decode) finds in `data`.
+    pub fn samples_in(&self, data: &[u8]) -> usize {
+        match self {
+            Self::Plain(sample, _) => data.len() / sample.bytes(),
+            Self::Adpcm(adpcm) => adpcm.samples_in(data.len()),
+            Self::Creative(codes) => codes.samples_in(data.len(), true),
+        }
+    }
+
+    #[inline(never)]
+    pub fn decode(&self, data: &[u8], sink: &mut Sink) {
+        match *self {
+            Self::Plain(sample, order) => {
+                for bytes in data.chunks_exact(sample.bytes()) {
+                    sink.push(sample.to_i16(order.read(bytes, 0, bytes.len()).unwrap_or(0)));
+                }
+            }
+            Self::Adpcm(adpcm) => adpcm.decode(data, sink),
+            Self::Creative(codes) => Decoder::default().decode(codes, data, true, sink),
+        }
+    }
+}
