@@ -1,8 +1,11 @@
 //! The card's settings in `SB16.CFG`.
 
+use proptest::prelude::*;
 use sb16::config::Config;
 use sb16::driver::Volume;
 use sb16::spatial::Registry;
+
+use crate::rig::seeded;
 
 fn parse(text: &str) -> Result<Config, String> {
     Config::parse(text.as_bytes(), &Registry::BUILT_IN).map_err(|error| error.to_string())
@@ -54,5 +57,33 @@ fn a_mistake_gives_its_line_and_cause() {
     ] {
         let error = parse(&format!("\r\n{line}\r\n")).unwrap_err();
         assert!(error.starts_with("line 2: ") && error.contains(cause), "{line}: {error}");
+    }
+}
+
+#[test]
+fn utf_16_is_refused_by_name() {
+    for text in ["\u{FEFF}swap", "\u{FEFF}# A comment\r\nswap", "# A comment\r\nswap", "swap"] {
+        for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+            let file: Vec<_> = text.encode_utf16().flat_map(bytes_of).collect();
+            let error = Config::parse(&file, &Registry::BUILT_IN).unwrap_err();
+            assert!(error.to_string().ends_with("save the file as UTF-8"), "{text}: {error}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn damaged_settings_are_read_or_name_a_line_that_exists(
+        edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
+    ) {
+        let mut text = *b"SET BLASTER=A220 I5 D1 H5 P330 T6\r\nswap = on\r\nvolume=-6 reverb=\"none\"";
+        for (place, byte) in edits {
+            *place.get_mut(&mut text) = byte;
+        }
+        let lines = text.split(|byte| b"\r\n".contains(byte)).count();
+        let error = Config::parse(&text, &Registry::BUILT_IN).err();
+        prop_assert!(error.is_none_or(|error| (1..=lines).contains(&error.line())));
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sb16_boot::fat::{Error, Volume};
+use sb16_boot::fat::{Error, Kind, Volume};
 
 use crate::disk::{DISK_BYTES, append, disk};
 
@@ -53,6 +53,27 @@ fn a_listing_leaves_out_the_label_and_deleted_files() {
     let names: Vec<_> = volume.list("").unwrap().map(|entry| entry.name().to_owned()).collect();
     assert_eq!(names, ["Kept.wav", "Folder"]);
     assert_eq!(volume.list("folder").unwrap().count(), 0);
+}
+
+#[test]
+fn a_browser_sees_folders_scenes_and_sounds_but_no_litter() {
+    let mut image = disk(512, |root| {
+        for folder in [".Trashes", "System Volume Information", "__MACOSX", "Drums"] {
+            root.create_dir(folder).unwrap();
+        }
+        for file in ["Bell.wav", "._Bell.wav", ".DS_Store", "SB16.SYS", "x.Mp3", "My.scn", "WAV"] {
+            append(&root, file, b"contents");
+        }
+        append(&root, "_BELL~1.WAV", b"\0\x05\x16\x07 as DOS copies ._Bell.wav");
+        append(&root, "Drums/KICK.VOC", b"");
+    });
+    let (volume, _) = Volume::mount(&mut image).unwrap();
+    let browse = |path| -> (Vec<_>, Vec<_>) {
+        volume.browse(path).unwrap().map(|(kind, entry)| (kind, entry.name().to_owned())).unzip()
+    };
+    assert_eq!(browse("").0, [Kind::Folder, Kind::Scene, Kind::Sound, Kind::Sound]);
+    assert_eq!(browse("").1, ["Drums", "My.scn", "Bell.wav", "x.Mp3"]);
+    assert_eq!(browse("drums").1, ["KICK.VOC"]);
 }
 
 #[test]
@@ -159,6 +180,7 @@ proptest! {
             for path in ["in/first one.wav", "second.wav"] {
                 prop_assert!(volume.read(path).map_or(0, <[u8]>::len) < DISK_BYTES);
             }
+            prop_assert!(volume.browse("in").map_or(0, Iterator::count) < DISK_BYTES / 32);
         }
     }
 }

@@ -44,3 +44,20 @@ fn a_24_bit_sound_is_decoded_while_there_is_room() {
         "{refusal}"
     );
 }
+
+#[test]
+fn a_cut_off_sound_has_a_warning_and_a_converted_one_answers_to_its_old_name() {
+    let whole = wav(1, &[1, 2, 3]);
+    let mut image = disk(512, |root| {
+        append(&root, "CUT.WAV", &whole[..whole.len() - 1]);
+        append(&root, "SONG.WAV", &whole);
+        append(&root, "RAW.MP3", b"ID3");
+    });
+    let (volume, _) = Volume::mount(&mut image).unwrap();
+    let load = |path| load(&volume, &mut Arena::new([&mut [], &mut []]), path);
+    let (cut, song) = (load("cut.wav").unwrap(), load("song.mp3").unwrap());
+    assert_eq!(cut.sound.samples(), Samples::U8(&[1, 2]));
+    assert!(cut.warning.unwrap().contains("cut off"));
+    assert_eq!((song.sound.frames(), song.warning), (3, None));
+    assert!(load("raw.mp3").unwrap_err().to_string().starts_with("MP3 audio must be converted"));
+}

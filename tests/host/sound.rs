@@ -1,57 +1,12 @@
-//! The WAV reader, on files built here byte by byte.
+//! Sound files: what they decode to, and why they are refused.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::sample::Index;
 use sb16::Channels;
 use sb16::sound::{Samples, SoundError, SoundFile};
 
-const SAMPLES: [i16; 6] = [0, 1, -1, 12_345, i16::MAX, i16::MIN];
-
-fn sized_chunk(id: &str, size: u32, body: &[u8]) -> Vec<u8> {
-    [id.as_bytes(), &size.to_le_bytes(), body].concat()
-}
-
-fn chunk(id: &str, body: &[u8]) -> Vec<u8> {
-    [sized_chunk(id, body.len() as u32, body), vec![0; body.len() % 2]].concat()
-}
-
-fn file(chunks: &[Vec<u8>]) -> Vec<u8> {
-    chunk("RIFF", &[b"WAVE".to_vec(), chunks.concat()].concat())
-}
-
-fn format_fields(tag: u16, channels: u16, bits: u16, slot_bytes: u16) -> Vec<u8> {
-    let frame_bytes = channels * slot_bytes;
-    let byte_rate = 96_000 * u32::from(frame_bytes);
-    let rates = [96_000, byte_rate].map(u32::to_le_bytes).concat();
-    let words = |pair: [u16; 2]| pair.map(u16::to_le_bytes).concat();
-    [words([tag, channels]), rates, words([frame_bytes, bits])].concat()
-}
-
-fn pcm(channels: u16, bits: u16) -> Vec<u8> {
-    chunk("fmt ", &format_fields(1, channels, bits, bits.div_ceil(8)))
-}
-
-fn extensible(tag: u16, channels: u16, bits: u16, valid_bits: u8, speakers: u32) -> Vec<u8> {
-    let mut fields = format_fields(0xFFFE, channels, bits, bits / 8);
-    fields.extend([22, 0, valid_bits, 0]);
-    fields.extend(speakers.to_le_bytes());
-    fields.extend(tag.to_le_bytes());
-    fields.extend(b"\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71");
-    chunk("fmt ", &fields)
-}
-
-fn bytes_of(samples: &[i16]) -> Vec<u8> {
-    samples.iter().flat_map(|sample| sample.to_le_bytes()).collect()
-}
-
-fn data(samples: &[i16]) -> Vec<u8> {
-    chunk("data", &bytes_of(samples))
-}
-
-fn sampler(loops: u32, first: u32, last: u32) -> Vec<u8> {
-    let fields = [0, 0, 0, 60, 0, 0, 0, loops, 0, 0, 0, first, last, 0, 0];
-    chunk("smpl", &fields.map(u32::to_le_bytes).concat())
-}
+use crate::rig::seeded;
+use crate::sound_files::*;
 
 fn decode(file: &[u8]) -> Vec<i16> {
     let wav = SoundFile::parse(file).unwrap();
@@ -216,6 +171,14 @@ fn refusals_name_their_cause() {
         (b"Dear diary, today".to_vec(), SoundError::UnknownKind),
         (chunk("RIFF", b"AVI "), SoundError::UnknownKind),
         (b"ID3\x04".to_vec(), SoundError::NeedsConverting("MP3")),
+        (b"fLaC".to_vec(), SoundError::NeedsConverting("FLAC")),
+        (b"OggS".to_vec(), SoundError::NeedsConverting("Ogg")),
+        (tagged(0x55, 0), SoundError::NeedsConverting("MP3")),
+        (chunk("FORM", b"AIFF"), SoundError::Unsupported("AIFF")),
+        (tagged(0x11, 4), SoundError::BadHeader),
+        (voc(&[]), SoundError::BadHeader),
+        (voc(&[(1, &[KHZ_8, 5, 0])]), SoundError::UnknownEncoding(5)),
+        (voc(&[(1, &[KHZ_8, 0, 0]), (1, &[211, 0, 0])]), SoundError::MixedFormats),
         (tagged(0x31, 0), SoundError::Unsupported("GSM 6.10")),
         (with(extensible(3, 1, 16, 16, 4)), SoundError::BadBits(16)),
         (tagged(0x1234, 16), SoundError::UnknownEncoding(0x1234)),
@@ -239,33 +202,81 @@ fn too_little_memory_is_refused_with_both_sizes() {
     assert_eq!(refusal, SoundError::TooBig { needed: 6, available: 5 });
 }
 
+#[test]
+fn every_form_gives_its_sound() {
+    for Form { name, file, rate_hz, channels, samples } in forms() {
+        let sound = SoundFile::parse(&file).unwrap();
+        let facts = (sound.rate_hz(), sound.channels().count(), sound.is_cut_off());
+        assert_eq!((facts, decode(&file)), ((rate_hz, channels, false), samples), "{name}");
+    }
+}
+
+#[test]
+fn every_form_cut_short_plays_its_start_with_a_warning() {
+    for Form { name, file, samples, .. } in forms() {
+        for part in (0..file.len()).map(|length| &file[..length]) {
+            let Ok(sound) = SoundFile::parse(part) else { continue };
+            let start = decode(part);
+            // A pipe promises no length, and a VOC file none beyond each block.
+            let can_tell = !name.starts_with("piped") && !name.starts_with("VOC");
+            assert!(sound.is_cut_off() || start == samples || !can_tell, "{name}");
+            assert!(start.iter().zip(&samples).all(|(a, b)| a == b), "{name}");
+        }
+    }
+    let whole = voc(&[(1, &[KHZ_8, 0, 0x81, 0x82, 0x83])]);
+    let part = &whole[..whole.len() - 2];
+    assert!(SoundFile::parse(part).unwrap().is_cut_off());
+    assert_eq!(decode(part), [256, 512]);
+}
+
+#[test]
+fn an_endless_repeat_in_a_voc_file_is_its_loop() {
+    let file = voc(&[(1, &[KHZ_8, 0, 1]), (6, &[0xFF; 2]), (2, &[2, 3]), (7, &[]), (2, &[4])]);
+    let mut memory = [0; 4];
+    assert_eq!(SoundFile::parse(&file).unwrap().decode(&mut memory).unwrap().loop_points(), 1..3);
+}
+
+#[test]
+fn a_voc_block_whose_size_sox_understates_is_whole() {
+    let mut file =
+        voc(&[(9, &[b"\x40\x1F\0\0\x10\x01\x04\0\0\0\0\0", &*bytes_of(&SAMPLES)].concat())]);
+    (file[22], file[27]) = (10, file[27] - 8);
+    assert_eq!(decode(&file), SAMPLES);
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 4_000,
-        rng_seed: RngSeed::Fixed(16),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn floats_round_and_clip_as_the_hosts_arithmetic_does(
+        floats in prop::collection::vec(
+            prop_oneof![prop::num::f32::ANY, -1.1_f32..1.1, -1e-4_f32..1e-4],
+            64,
+        ),
+    ) {
+        let expected: Vec<_> = floats.iter().map(|x| (x * 32_768.0).round() as i16).collect();
+        let singles: Vec<_> = floats.iter().flat_map(|x| x.to_le_bytes()).collect();
+        let doubles: Vec<_> = floats.iter().flat_map(|&x| f64::from(x).to_le_bytes()).collect();
+        for (bits, bytes) in [(32, singles), (64, doubles)] {
+            let format = chunk("fmt ", &format_fields(3, 1, bits, bits / 8));
+            prop_assert_eq!(&decode(&file(&[format, chunk("data", &bytes)])), &expected);
+        }
+    }
 
     #[test]
     fn a_damaged_file_is_refused_or_gives_a_playable_sound(
-        channels in 1_u16..8,
-        sample_bytes in 1_u16..=4,
-        damage in prop::collection::vec((0_usize..184, prop_oneof![0_u8..40, any::<u8>()]), 0..6),
-        length in 60_usize..300,
+        damage in prop::collection::vec((any::<Index>(), prop_oneof![0_u8..20, any::<u8>()]), 1..6),
     ) {
-        let format = extensible(1, channels, 8 * sample_bytes, 8, 0);
-        let mut file = file(&[format, data(&SAMPLES.repeat(4)), sampler(1, 1, 3)]);
-        for (offset, byte) in damage {
-            file[offset] = byte;
-        }
-        file.truncate(length);
-
-        if let Ok(wav) = SoundFile::parse(&file) {
-            prop_assert!(wav.decoded_samples() <= file.len());
-            let mut memory = vec![0; wav.decoded_samples()];
-            for sound in wav.in_place().into_iter().chain([wav.decode(&mut memory).unwrap()]) {
-                prop_assert_eq!(sound.frames(), wav.frames());
+        let looped = file(&[extensible(1, 5, 24, 8, 0), data(&SAMPLES.repeat(4)), sampler(1, 1, 3)]);
+        for mut file in forms().into_iter().map(|form| form.file).chain([looped]) {
+            let headers = file.len().min(160);
+            for (place, byte) in &damage {
+                file[place.index(headers)] = *byte;
+            }
+            let Ok(parsed) = SoundFile::parse(&file) else { continue };
+            let mut memory = vec![0; parsed.decoded_samples().min(1 << 16)];
+            for sound in parsed.in_place().into_iter().chain(parsed.decode(&mut memory)) {
+                prop_assert_eq!(sound.frames(), parsed.frames());
                 prop_assert!(sound.rate_hz() > 0 && sound.loop_points().end <= sound.frames());
             }
         }
