@@ -94,7 +94,7 @@ impl<'a> Blocks<'a> {
         const BAD: SoundError = SoundError::BadHeader;
         let field = |offset, width| ByteOrder::Little.read(body, offset, width).ok_or(BAD);
         // A time constant is 256 less the microseconds between samples.
-        let rate_at = |offset| field(offset, 1).map(|constant| 1_000_000 / (256 - constant));
+        let rate_at = |offset| field(offset, 1).map(|constant| nearest(1_000_000, 256 - constant));
 
         let (format, header_bytes) = match kind {
             kind::SOUND => match self.extended {
@@ -105,7 +105,7 @@ impl<'a> Blocks<'a> {
             kind::NEW_SOUND => (Format::new(field(6, 2)?, field(0, 4)?, field(5, 1)?)?, 12),
             kind::EXTENDED => {
                 let channels = field(3, 1)? + 1;
-                let rate_hz = 256_000_000 / (channels * (65_536 - field(0, 2)?));
+                let rate_hz = nearest(256_000_000, channels * (65_536 - field(0, 2)?));
                 self.extended = Some(Format::new(field(2, 1)?, rate_hz, channels)?);
                 return Ok(Block::Other);
             }
@@ -123,6 +123,10 @@ impl<'a> Blocks<'a> {
         let data = body.get(header_bytes..).ok_or(BAD)?;
         Ok(Block::Sound { format, data, is_new: kind != kind::MORE_SOUND })
     }
+}
+
+fn nearest(dividend: u32, divisor: u32) -> u32 {
+    (dividend + divisor / 2) / divisor
 }
 
 impl Format {
