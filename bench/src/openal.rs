@@ -56,7 +56,7 @@ macro_rules! interface {
                 // SAFETY: the types are those of OpenAL's headers, and it is never unloaded.
                 unsafe {
                     let library = Library::new(FILE).context(
-                        "OpenAL Soft is not installed. On Debian: sudo apt-get install libopenal1",
+                        "cannot load OpenAL Soft; `qemu/setup --bench` installs it",
                     )?;
                     let library = Box::leak(Box::new(library));
                     Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* })

@@ -61,8 +61,15 @@ impl Audio {
         };
         let mut bytes = Cursor::new(Vec::new());
         let mut wav = WavWriter::new(&mut bytes, spec)?;
-        for sample in &self.samples {
-            wav.write_sample(sample >> (16 - spec.bits_per_sample))?;
+        if self.format.bits == Bits::Eight {
+            self.samples.iter().try_for_each(|sample| wav.write_sample(sample >> 8))?;
+        } else {
+            // Written one at a time, samples cost more than mixing them did.
+            for samples in self.samples.chunks(1 << 16) {
+                let mut batch = wav.get_i16_writer(samples.len() as u32);
+                samples.iter().for_each(|&sample| batch.write_sample(sample));
+                batch.flush()?;
+            }
         }
         wav.finalize()?;
         Ok(bytes.into_inner())

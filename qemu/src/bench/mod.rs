@@ -1,6 +1,8 @@
 //! `sb16 bench`: the speed tables. `docs/performance.md` gives the method.
 
 mod guest;
+mod host;
+mod render;
 mod table;
 mod workload;
 
@@ -10,9 +12,8 @@ use std::path::PathBuf;
 use anstream::println;
 use anyhow::{Context, Result};
 use table::Table;
-use workload::{Voice, Workload};
 
-use crate::output;
+use crate::{interrupt, output};
 
 /// The command line of `sb16 bench`.
 #[derive(clap::Args)]
@@ -34,6 +35,10 @@ enum Part {
         #[arg(long, value_name = "PAGE.md")]
         check: Option<PathBuf>,
     },
+    /// Time the mixer on this machine, against OpenAL Soft and oddio
+    Host,
+    /// Count the instructions of `sb16 render` under callgrind
+    Render,
 }
 
 /// Measures and prints the tables that `args` asks for.
@@ -52,6 +57,18 @@ pub fn run(args: Args) -> Result<()> {
             let check = || table.check(&fs::read_to_string(&path)?);
             check().with_context(|| path.display().to_string())
         }
-        None => show(&guest::table(&guest::Args::default())?),
+        Some(Part::Host) => host::tables()?.iter().try_for_each(show),
+        Some(Part::Render) => show(&render::table()?),
+        None => {
+            show(&guest::table(&guest::Args::default())?)?;
+            optional("host tables", host::tables())?.iter().flatten().try_for_each(show)?;
+            optional("render table", render::table())?.iter().try_for_each(show)
+        }
     }
+}
+
+/// Some tables need more than an installed tool has, which is no reason to withhold the rest.
+fn optional<T>(name: &str, measured: Result<T>) -> Result<Option<T>> {
+    interrupt::check()?;
+    Ok(measured.inspect_err(|error| eprintln!("sb16: warning: no {name}: {error:#}")).ok())
 }

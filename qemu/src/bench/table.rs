@@ -17,6 +17,11 @@ impl Table {
         Self { rows: vec![heads.iter().map(|&head| head.into()).collect()] }
     }
 
+    /// One row to a line, heads first.
+    pub fn from_tabs(text: &str) -> Self {
+        Self { rows: text.lines().map(|row| row.split('\t').map(Into::into).collect()).collect() }
+    }
+
     pub fn push(&mut self, cells: impl Into<Vec<String>>) {
         self.rows.push(cells.into());
     }
@@ -72,5 +77,43 @@ impl fmt::Display for Table {
             writeln!(f)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PAGE: &str = "Text.\n\n| Cost | Count |\n|---|---|\n| Voice | 100.00 |\n| Bus | 7 |\n";
+
+    fn voice_at(count: &str) -> Table {
+        Table::from_tabs(&format!("Cost\tCount\nVoice\t{count}"))
+    }
+
+    #[test]
+    fn a_check_allows_five_per_cent_and_no_more() {
+        assert!(voice_at("50").check(PAGE).is_ok());
+        assert!(voice_at("105.00").check(&PAGE.replace('\n', "\r\n")).is_ok());
+        let error = voice_at("105.01").check(PAGE).unwrap_err().to_string();
+        assert!(error.contains("Voice: 100 has become 105.01"), "{error}");
+    }
+
+    #[test]
+    fn a_row_that_the_page_lacks_is_an_error() {
+        let page = PAGE.replace("Voice", "Tap");
+        assert!(voice_at("1").check(&page).is_err());
+        assert!(voice_at("1").write_into(&page).is_err());
+    }
+
+    #[test]
+    fn writing_changes_only_the_measured_rows() {
+        assert_eq!(voice_at("200").write_into(PAGE).unwrap(), PAGE.replace("100.00", "200"));
+    }
+
+    #[test]
+    fn printed_output_is_a_baseline() {
+        let page = voice_at("100").to_string();
+        assert!(voice_at("104").check(&page).is_ok());
+        assert!(voice_at("106").check(&page).is_err());
     }
 }

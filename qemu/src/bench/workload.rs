@@ -9,6 +9,10 @@ use crate::audio::Audio;
 use crate::floppy::File;
 use crate::{demo, disk};
 
+/// The cost of a voice is the slope between these two numbers of voices.
+pub const FEW: usize = 8;
+pub const MANY: usize = 32;
+
 /// 32 voices of this peak, all in step, just fail to clip.
 const NOISE_PEAK: i16 = 1000;
 
@@ -24,6 +28,8 @@ pub enum Voice {
     Psd,
     /// Panned, from 32 kHz.
     Resampled,
+    /// From 32 kHz, flying past at 5 to 12 m/s and 5 to 12 m away, in a free field.
+    Moving,
 }
 
 /// A scene to measure.
@@ -47,18 +53,24 @@ impl Workload {
         };
         let mut scene = format!("at {seconds:.6} end\n");
         for voice in 0..voices {
+            write!(scene, "at 0 play NOISE.WAV loop gain=0.9 ")?;
             // No side is silent or at unity, so no voice gets a short cut.
             let pan = (2 * voice + 1) as f64 / (voices + voices % 2) as f64 - 1.0;
-            write!(scene, "at 0 play NOISE.WAV loop gain=0.9 pan={pan:.6}")?;
-            if kind == Voice::Psd {
-                write!(scene, " psd={}", 200 + 37 * voice)?;
+            match kind {
+                Voice::Panned | Voice::Resampled => write!(scene, "pan={pan:.6}")?,
+                Voice::Psd => write!(scene, "pan={pan:.6} psd={}", 200 + 37 * voice)?,
+                Voice::Moving => {
+                    let (x, y) = ((5 + voice % 8) as f64 * seconds / 2.0, 5 + voice * 3 % 8);
+                    writeln!(scene, "as=v{voice} send=0 position=-{x},{y},0")?;
+                    write!(scene, "at 0 move v{voice} to={x},{y},0 over={seconds}")?;
+                }
             }
             if let Self::Buses(buses) = self {
                 write!(scene, " send=0.5 rt60={}", BUS_SECONDS[(1 + voice % buses) % 3])?;
             }
             scene.push('\n');
         }
-        let rate_hz = if kind == Voice::Resampled { 32_000 } else { 44_100 };
+        let rate_hz = if matches!(kind, Voice::Panned | Voice::Psd) { 44_100 } else { 32_000 };
         Ok(vec![
             File { name: disk::AUTORUN.into(), bytes: scene.into() },
             File { name: "NOISE.WAV".into(), bytes: noise(rate_hz).to_wav()? },

@@ -11,7 +11,7 @@ use super::Path;
 use super::code::Code;
 use super::tally::Tally;
 use super::trace::{Profile, Trace};
-use crate::bench::Workload;
+use crate::bench::workload::Workload;
 use crate::emulator::Qemu;
 use crate::floppy;
 
@@ -82,7 +82,8 @@ pub fn total(profile: &Profile) -> Tally {
 /// The build of the plugin that this QEMU takes.
 fn plugin() -> Result<&'static [u8]> {
     let banner = Command::new("qemu-system-i386").arg("--version").output();
-    let banner = String::from_utf8(banner.context("cannot start qemu-system-i386")?.stdout)?;
+    let banner = banner.context("cannot start qemu-system-i386; `qemu/setup` installs it")?;
+    let banner = String::from_utf8(banner.stdout)?;
     let major = banner.split([' ', '.']).find_map(|word| word.parse::<u32>().ok());
     Ok(match major.context("QEMU does not give its version")? {
         ..9 => include_bytes!(concat!(env!("OUT_DIR"), "/plugin-1.so")),

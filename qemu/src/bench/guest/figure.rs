@@ -4,11 +4,7 @@ use super::Path;
 use super::count::{Count, total};
 use super::tally::Tally;
 use super::trace::Profile;
-use crate::bench::{Voice, Workload};
-
-/// The cost of a voice is the slope between these two numbers of voices.
-const FEW: usize = 8;
-const MANY: usize = 32;
+use crate::bench::workload::{FEW, MANY, Voice, Workload};
 
 /// 70% of what a 486DX2-66 has for a frame at 22,050 Hz.
 const ROOM_CYCLES: f64 = 2100.0;

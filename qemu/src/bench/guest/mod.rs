@@ -18,8 +18,8 @@ use count::{Count, total};
 use figure::Figure;
 use trace::Profile;
 
-use super::Workload;
 use super::table::Table;
+use super::workload::Workload;
 use crate::emulator::Cpu;
 
 /// A profile leaves out functions that take less than this share of it.
