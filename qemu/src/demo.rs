@@ -14,7 +14,7 @@ use crate::floppy::File;
 const SCENE: &[u8] = include_bytes!("../../boot/demo/DEMO.SCN");
 
 /// The reference room.
-pub const ROOM: &str = "ROOM.SCN";
+pub const ROOM: &[u8] = include_bytes!("../../boot/demo/ROOM.SCN");
 
 const FORMAT: Format = Format::new(22_050, Bits::Sixteen, Channels::Mono);
 
@@ -32,7 +32,7 @@ pub fn files() -> Result<Vec<File>> {
         file("PSDSTEP.WAV", sound(0.16, step()).to_wav()?),
         file("PSDPLUCK.WAV", sound(0.9, pluck).to_wav()?),
         file("PSDBELL.WAV", sound(2.4, bell).to_wav()?),
-        file(ROOM, include_bytes!("../../boot/demo/ROOM.SCN").to_vec()),
+        file("ROOM.SCN", ROOM.to_vec()),
         file("WALK.WAV", sound(0.5, step()).to_wav()?),
         file("MOTOR.WAV", sound(0.04, piston).to_wav()?),
     ])

@@ -41,15 +41,18 @@ pub enum Workload {
     Buses(usize),
     /// The default disk's reference room.
     Room,
+    /// A little of everything.
+    Medley,
 }
 
 impl Workload {
-    /// The scene as `AUTORUN.SCN`, and its sounds. The room has a length of its own.
+    /// The scene as `AUTORUN.SCN`, and its sounds. Only the noise workloads take `seconds`.
     pub fn files(self, seconds: f64) -> Result<Vec<File>> {
         let (kind, voices) = match self {
             Self::Voices(kind, voices) => (kind, voices),
             Self::Buses(_) => (Voice::Panned, BUS_SECONDS.len()),
-            Self::Room => return room(),
+            Self::Room => return with_demo_sounds(demo::ROOM),
+            Self::Medley => return with_demo_sounds(include_bytes!("MEDLEY.SCN")),
         };
         let mut scene = format!("at {seconds:.6} end\n");
         for voice in 0..voices {
@@ -86,10 +89,8 @@ fn noise(rate_hz: u32) -> Audio {
     }
 }
 
-fn room() -> Result<Vec<File>> {
+fn with_demo_sounds(scene: &[u8]) -> Result<Vec<File>> {
     let mut files = demo::files()?;
-    for scene in files.iter_mut().filter(|file| file.name == demo::ROOM) {
-        scene.name = disk::AUTORUN.into();
-    }
+    files.push(File { name: disk::AUTORUN.into(), bytes: scene.into() });
     Ok(files)
 }

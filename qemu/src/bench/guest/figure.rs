@@ -24,6 +24,8 @@ pub enum Figure {
     Reverb,
     /// The reference room, tracer included
     Room,
+    /// A scene with a little of everything, for the deepest stack
+    Medley,
 }
 
 impl Figure {
@@ -35,6 +37,7 @@ impl Figure {
             Self::Fixed => "Fixed cost",
             Self::Reverb => "Reverb bus",
             Self::Room => "Reference room",
+            Self::Medley => "Medley",
         }
     }
 
@@ -51,6 +54,7 @@ impl Figure {
             Self::Fixed => line(Voice::Panned, MANY as f64 * step, -(FEW as f64) * step),
             Self::Reverb => vec![(Workload::Buses(1), -0.5), (Workload::Buses(3), 0.5)],
             Self::Room => vec![(Workload::Room, 1.0)],
+            Self::Medley => vec![(Workload::Medley, 1.0)],
         }
     }
 
@@ -59,7 +63,7 @@ impl Figure {
         let mut profile = Profile::new();
         for (workload, weight) in self.terms() {
             let Count { mixer, player, .. } = count_of(workload);
-            let player = player.iter().filter(|_| self == Self::Room);
+            let player = player.iter().filter(|_| matches!(self, Self::Room | Self::Medley));
             for (function, &tally) in mixer.iter().chain(player) {
                 *profile.entry(function).or_default() += tally * weight;
             }
@@ -74,7 +78,7 @@ impl Figure {
             Self::Resampled => "22.0 (3)",
             Self::Fixed => "19",
             Self::Reverb => "233 (16)",
-            Self::Psd | Self::Room => "",
+            Self::Psd | Self::Room | Self::Medley => "",
         }
     }
 
@@ -90,7 +94,7 @@ impl Figure {
                 let is_met = cost.modelled_486_cycles() <= ROOM_CYCLES;
                 return Some((format!("{ROOM_CYCLES} cycles"), is_met));
             }
-            (Self::Room, _) => return None,
+            (Self::Room | Self::Medley, _) => return None,
         }[path as usize];
         Some(match (self, path) {
             (Self::Reverb, Path::Scalar) => {
