@@ -12,6 +12,8 @@ use crate::kernel;
 /// Where every interrupt enters and leaves the kernel.
 const STUBS: &str = "interrupt_stubs";
 
+const PAGE_BYTES: u64 = 4096;
+
 /// The calls that are counted.
 #[derive(Clone, Copy)]
 pub enum Entry {
@@ -81,7 +83,10 @@ impl Code {
         let entry = entry(function).filter(|_| start == first);
         let mut block = Block { function, entry, ..Block::default() };
         let decoder = Decoder::with_ip(32, bytes, start, DecoderOptions::NONE);
-        decoder.into_iter().take(length).for_each(|instruction| block.push(&instruction));
+        // An instruction that leaves the page gets a block of its own, but QEMU 7 lists it here too.
+        let page_end = (start + 1).next_multiple_of(PAGE_BYTES);
+        let belongs = |it: &Instruction| it.ip() == start || it.next_ip() <= page_end;
+        decoder.into_iter().take(length).take_while(belongs).for_each(|it| block.push(&it));
         block
     }
 }
