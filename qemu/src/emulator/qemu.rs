@@ -52,6 +52,7 @@ pub struct Qemu<'a> {
     verbose: bool,
     timeout: Duration,
     extra_args: Vec<OsString>,
+    working_folder: &'a Path,
 }
 
 impl<'a> Qemu<'a> {
@@ -67,6 +68,7 @@ impl<'a> Qemu<'a> {
             verbose: false,
             timeout: DEFAULT_TIMEOUT,
             extra_args: Vec::new(),
+            working_folder: Path::new("."),
         }
     }
 
@@ -111,6 +113,11 @@ impl<'a> Qemu<'a> {
         self
     }
 
+    /// Runs QEMU in `folder`, for options that cannot take just any path.
+    pub fn in_folder(self, folder: &'a Path) -> Self {
+        Self { working_folder: folder, ..self }
+    }
+
     /// Starts QEMU.
     pub fn boot(self) -> Result<RunningQemu> {
         let folder = TempDir::with_prefix("sb16-")?;
@@ -120,7 +127,7 @@ impl<'a> Qemu<'a> {
 
         let mut command = self.command(folder.path())?;
         let qmp = (!self.desktop).then(|| Qmp::attach(&mut command)).transpose()?;
-        command.args(&self.extra_args);
+        command.args(&self.extra_args).current_dir(self.working_folder);
         if self.verbose {
             eprintln!("{}", shell_words(&command)?);
         }

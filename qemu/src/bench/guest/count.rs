@@ -14,6 +14,7 @@ use super::trace::{Profile, Trace};
 use crate::bench::workload::Workload;
 use crate::emulator::Qemu;
 use crate::floppy;
+use crate::kernel::SYSTEM_FILE;
 
 /// 250 million instructions a second, so that the kernel has no cause to shed work.
 const FAST_CLOCK: &str = "shift=2";
@@ -33,21 +34,24 @@ pub struct Count {
     pub mixer: Profile,
     /// Per frame.
     pub player: Profile,
-    /// The card's interrupt at its deepest, with the deepest other interrupt on top.
+    /// The card's interrupt at its deepest, with the timer's on top.
     pub stack_bytes: i32,
 }
 
 impl Count {
     pub fn of(code: &Code, workload: Workload, path: Path) -> Result<Self> {
         let folder = TempDir::with_prefix("sb16-")?;
-        fs::write(folder.path().join("plugin.so"), plugin()?)?;
-        // In an option list, a comma that is part of a value is doubled.
-        let place = folder.path().display().to_string().replace(',', ",,");
-        let plugin = format!("file={place}/plugin.so,trace={place}/trace");
-
         let disk = floppy::build(&workload.files(SCENE_SECONDS)?)?;
-        let qemu = Qemu::new(&disk).cpu(path.cpu());
-        let mut pc = qemu.args(["-icount", FAST_CLOCK, "-plugin", &plugin]).boot()?;
+        for (name, bytes) in [("plugin.so", plugin()?), ("kernel", SYSTEM_FILE), ("disk", &disk)] {
+            fs::write(folder.path().join(name), bytes)?;
+        }
+        let mut pc = Qemu::new(&disk)
+            .cpu(path.cpu())
+            .in_folder(folder.path())
+            .args(["-icount", FAST_CLOCK, "-plugin", "./plugin.so,trace=trace"])
+            // Waiting for the floppy drive would take longer than the scene.
+            .args(["-kernel", "kernel", "-initrd", "disk", "-m", "8"])
+            .boot()?;
         let half_frames: usize = pc.guest.wait_for("half frames:")?.parse()?;
         let playback = pc.guest.wait_for_scene()?;
         pc.finish()?;
@@ -67,7 +71,7 @@ impl Count {
         for tally in trace.mixer.values_mut().chain(trace.player.values_mut()) {
             *tally = *tally / frames;
         }
-        let stack_bytes = trace.mixing_stack_bytes + trace.other_stack_bytes;
+        let stack_bytes = trace.mixing_stack_bytes + trace.timer_stack_bytes;
         Ok(Self { mixer: trace.mixer, player: trace.player, stack_bytes })
     }
 }

@@ -27,9 +27,9 @@ pub struct Trace {
     /// In the counted halves: the calls of the mixer, and those of the scene's player.
     pub mixer: Profile,
     pub player: Profile,
-    /// The deepest stack of an interrupt that mixed, and of any other.
+    /// The deepest stack of an interrupt that mixed, and of any other in the counted halves.
     pub mixing_stack_bytes: i32,
-    pub other_stack_bytes: i32,
+    pub timer_stack_bytes: i32,
 }
 
 impl Trace {
@@ -130,10 +130,12 @@ impl Follower {
                 context.stack_bytes = context.callers.pop().unwrap_or(0);
             }
             Exit::InterruptReturn => {
-                let Trace { mixing_stack_bytes, other_stack_bytes, .. } = &mut self.trace;
-                let deepest =
-                    if context.has_mixed { mixing_stack_bytes } else { other_stack_bytes };
-                *deepest = context.peak_stack_bytes.max(*deepest);
+                let (trace, peak) = (&mut self.trace, context.peak_stack_bytes);
+                if context.has_mixed {
+                    trace.mixing_stack_bytes = peak.max(trace.mixing_stack_bytes);
+                } else if self.is_counting {
+                    trace.timer_stack_bytes = peak.max(trace.timer_stack_bytes);
+                }
                 *context = self.interrupted.pop().unwrap_or_default();
             }
         }
