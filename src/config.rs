@@ -10,6 +10,7 @@
 
 use crate::LineError;
 use crate::driver::{Blaster, BlasterError, Volume};
+use crate::mixer::Quality;
 use crate::spatial::{Plugins, Registry};
 use crate::text::{self, Cause, Line, PluginNames, Range};
 
@@ -19,11 +20,12 @@ pub const FILE_NAME: &str = "SB16.CFG";
 /// The longest file.
 pub const MAX_BYTES: usize = 16 * 1024;
 
-const KEYS: &[&str; 7] = {
+const KEYS: &[&str; 9] = {
     let [a, b, c, d] = *PluginNames::KEYS;
-    &["blaster", "swap", "volume", a, b, c, d]
+    &["blaster", "swap", "volume", "rate", "quality", a, b, c, d]
 };
 const VOLUME_DB: Range = Range::whole(-62, 0, "a whole number of decibels from -62 to 0");
+const RATE_HZ: Range = Range::whole(5_000, 44_100, "a whole number from 5000 to 44100");
 
 /// What the file says, with defaults for the rest. A later line replaces an earlier one.
 #[derive(Clone, Copy, Debug)]
@@ -37,11 +39,22 @@ pub struct Config {
     pub swap: bool,
     /// The card's analogue volume.
     pub volume: Volume,
+    /// The output rate of the disk's own screens, in place of the best that the machine can hold.
+    pub rate_hz: Option<u32>,
+    /// Likewise their quality.
+    pub quality: Option<Quality>,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { plugins: Plugins::SPATIAL, blaster: None, swap: false, volume: Volume::MODERATE }
+        Self {
+            plugins: Plugins::SPATIAL,
+            blaster: None,
+            swap: false,
+            volume: Volume::MODERATE,
+            rate_hz: None,
+            quality: None,
+        }
     }
 }
 
@@ -64,7 +77,8 @@ impl Config {
             self.blaster = Some(text.parse()?);
             return Ok(());
         }
-        let [blaster, swap, volume, plugins @ ..] = Line::new(line).settings(KEYS)?;
+        let [blaster, swap, volume, rate, quality, plugins @ ..] =
+            Line::new(line).settings(KEYS)?;
         if blaster.is_given() {
             return Err(Cause::Rule("BLASTER needs a line of its own: BLASTER=A220 I5 D1 H5"));
         }
@@ -72,6 +86,9 @@ impl Config {
         if let Some(db) = volume.number(VOLUME_DB)? {
             self.volume = Volume::from_db(db.times(1) as i8);
         }
+        self.rate_hz = rate.count(RATE_HZ)?.map(|hz| hz as u32).or(self.rate_hz);
+        self.quality =
+            quality.one_of(Quality::NAMES)?.map(|index| Quality::ALL[index]).or(self.quality);
         self.plugins = PluginNames(plugins).choose(registry, self.plugins)?;
         Ok(())
     }

@@ -3,10 +3,12 @@
 use sb16::Format;
 use sb16::config::Config;
 use sb16::driver::{DmaBuffer, DriverError, Recovery, Stream, X86Ports};
-use sb16::mixer::MixerError;
+use sb16::mixer::{Command, MixerError, Quality};
 use sb16::scene::{Memory, Mixer, Player, Queues};
+use sb16_boot::pace::Pace;
 
 use crate::card::Card;
+use crate::load;
 use crate::pc::cpu::Cpu;
 use crate::pc::{Lock, interrupts, isa, pic, pit};
 
@@ -45,7 +47,9 @@ impl Audio {
             QUEUES.try_keep().zip(MEMORY.try_keep()).expect("there is one Audio");
         let player = MIXER.try_with(|mixer| {
             mixer.set_loops(cpu.loops());
-            Player::new(mixer, queues, memory)
+            let mut player = Player::new(mixer, queues, memory);
+            load::rehearse(mixer, &mut player, cpu);
+            player
         });
         let mut stream = Stream::new(card, ring);
         stream.set_volume(config.volume);
@@ -60,9 +64,17 @@ impl Audio {
         with_output(self.irq, |output, _| output.stream.card().grant(wanted))
     }
 
+    /// The rate and quality for the disk's own scenes and screens.
+    pub fn pace(&mut self, config: &Config) -> Pace {
+        with_output(self.irq, |_, mixer| {
+            Pace::choose(config, |voices, rate_hz| mixer.affordable_quality(voices, rate_hz))
+        })
+    }
+
     /// Takes the mixer back to the scene's frame 0, and queues the first commands.
-    pub fn rewind(&mut self) -> Result<(), MixerError> {
-        with_output(self.irq, |_, mixer| self.player.start(mixer))
+    pub fn rewind(&mut self, quality: Quality) -> Result<(), MixerError> {
+        with_output(self.irq, |_, mixer| self.player.start(mixer))?;
+        self.player.control().send(Command::Quality(quality))
     }
 
     /// Mixes both halves and starts the card, so that the mixer's frame 0 is the first to sound.
@@ -70,7 +82,7 @@ impl Audio {
         with_output(self.irq, |Output { stream, cpu }, mixer| {
             let format = mixer.format();
             let fill = |half: &mut [u8]| {
-                cpu.preserving_vectors(|| mixer.fill(half));
+                load::fill(mixer, *cpu, half);
                 self.player.pump();
             };
             stream.start(format, HALF_FRAMES, fill).map(drop)
@@ -87,7 +99,7 @@ impl Audio {
         let now_ms = pit::ticks().wrapping_mul(1000 / pit::TICKS_PER_SECOND);
         let recovery = with_output(self.irq, |Output { stream, cpu }, mixer| {
             stream.watch(now_ms, |half| {
-                cpu.preserving_vectors(|| mixer.fill(half));
+                load::fill(mixer, *cpu, half);
                 self.player.pump();
             })
         })?;
@@ -127,7 +139,7 @@ fn on_interrupt() {
         // The timer and the keyboard may interrupt the mixer; the card may not.
         pic::mask(irq);
         interrupts::enable();
-        cpu.preserving_vectors(|| mixer.fill(half.bytes()));
+        load::fill(mixer, *cpu, half.bytes());
         interrupts::disable();
         half.finish();
 

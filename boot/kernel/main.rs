@@ -8,6 +8,7 @@ mod audio;
 mod card;
 mod console;
 mod crash;
+mod load;
 mod pc;
 mod performance;
 
@@ -16,10 +17,12 @@ use core::fmt::Display;
 
 use sb16::config::{self, Config};
 use sb16::driver::{BASE_PORTS, Blaster, DriverError};
+use sb16::mixer::Quality;
 use sb16::scene::Scene;
 use sb16::spatial::Registry;
 use sb16_boot::arena::Arena;
 use sb16_boot::fat::{self, Volume};
+use sb16_boot::pace::Pace;
 use sb16_boot::sounds;
 use sb16_boot::ui::clipped;
 
@@ -64,7 +67,6 @@ fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible
     };
     let scene = Scene::parse(text.map_err(|error| cannot_play(&error))?)
         .map_err(|error| cannot_play(&error))?;
-    let format = audio.grant(scene.format());
     let load = |path| {
         let loaded = sounds::load(&volume, &mut arena, path)?;
         if let Some(warning) = loaded.warning {
@@ -72,11 +74,17 @@ fn run(memory: pc::Memory, cpu: Cpu, console: &mut Console) -> Result<Infallible
         }
         Ok::<_, sounds::LoadError>(loaded.sound)
     };
+    // A user's scene starts at its own format and full quality.
+    let (mut format, mut quality) = (scene.format(), Quality::Full);
+    if name != SCENES[0] {
+        Pace { rate_hz: format.rate_hz, quality } = audio.pace(&config);
+    }
+    let format = audio.grant(format);
     audio.player.load(scene.with_format(format), load).map_err(|error| cannot_play(&error))?;
     console.free_bytes = Some(arena.free_bytes());
 
     loop {
-        performance::give(name, format, &mut audio, console)?;
+        performance::give(name, format, quality, &mut audio, console)?;
         // Keys pressed while the scene played out do not count.
         while keyboard::take_key().is_some() {}
         keyboard::wait_for_key();

@@ -3,11 +3,12 @@
 use core::fmt::Display;
 
 use sb16::Format;
-use sb16::mixer::{Command, Gain};
+use sb16::mixer::{Command, Gain, Quality};
 use sb16_boot::ui::Playback;
 
 use crate::audio::Audio;
 use crate::console::{Console, Failure};
+use crate::load;
 use crate::pc::keyboard::{self, KeyCode};
 use crate::pc::{interrupts, pit};
 
@@ -21,10 +22,11 @@ const VOICES: usize = 32;
 pub fn give(
     name: &str,
     format: Format,
+    quality: Quality,
     audio: &mut Audio,
     console: &mut Console,
 ) -> Result<(), Failure> {
-    audio.rewind().map_err(|error| card_failure(&error))?;
+    audio.rewind(quality).map_err(|error| card_failure(&error))?;
     // Before the card starts, so that a slow log cannot make commands late.
     let (rate, bits, channels) = (format.rate_hz, format.bits.count(), format.channels.count());
     defmt::info!("scene started: {=str} rate={} bits={} channels={}", name, rate, bits, channels);
@@ -42,10 +44,11 @@ pub fn give(
     console.show(name, audio.player.caption(), &[("Any key", "Play again")]);
     match ending {
         Ending::Finished { .. } => defmt::info!(
-            "scene ended: frames={} underruns={} late={}",
+            "scene ended: frames={} underruns={} late={} shed={}",
             frames,
             playback.underruns,
-            playback.late_commands
+            playback.late_commands,
+            playback.shed.times + audio.player.director().blocks_behind()
         ),
         Ending::Escaped { .. } => defmt::info!("scene stopped by Esc at frame {}", frames),
     }
@@ -116,6 +119,9 @@ fn figures(format: Format, audio: &mut Audio) -> Playback {
         voice_limit: VOICES,
         underruns: audio.progress().underruns,
         late_commands: status.late_commands,
+        load_percent: load::percent(),
+        shed: status.shed,
+        tracer_stride: audio.player.director().stride(),
     }
 }
 

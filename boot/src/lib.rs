@@ -4,5 +4,6 @@
 
 pub mod arena;
 pub mod fat;
+pub mod pace;
 pub mod sounds;
 pub mod ui;

@@ -234,11 +234,11 @@ fn record(args: &CaptureArgs) -> Result<()> {
             playback.format
         );
     }
-    if playback.underruns > 0 || playback.late > 0 {
+    if playback.underruns > 0 || playback.late > 0 || playback.shed > 0 {
         eprintln!(
-            "sb16: warning: the PC fell behind ({} underruns, {} late commands), so the \
-             recording differs from a render",
-            playback.underruns, playback.late
+            "sb16: warning: the PC fell behind ({} underruns, {} late commands, work shed {} \
+             times), so the recording differs from a render",
+            playback.underruns, playback.late, playback.shed
         );
     }
     Ok(())

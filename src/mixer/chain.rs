@@ -1,11 +1,14 @@
 //! A voice's plugin stages in the interrupt: distance, reverb, sends, occlusion, spatializer.
 
+use super::Quality;
 use super::command::Change;
+use super::course::Course;
+use super::demand::Demand;
 use super::desk::Outputs;
 use crate::Channels;
 use crate::signal::{BLOCK_FRAMES, Block, Gain, History, Line, LineState, PHASE_BITS, Pan, Slide};
 use crate::spatial::{
-    Context, Ears, Factory, Lines, Machine, Memory, Occlusion, OutOfMemory, Params, Path, Plugins,
+    Context, Ears, Factory, Lines, Machine, Memory, Occlusion, OutOfMemory, Params, Plugins,
     Reverb, Signal, Spatializer,
 };
 
@@ -58,6 +61,8 @@ impl<P: ?Sized> Stage<P> {
 enum LineUse {
     Unused,
     Whole,
+    /// The whole line, for the sound as occlusion left it.
+    Direct,
     /// Reflections need the sound as it was before occlusion, so each version gets half.
     Halves,
 }
@@ -66,11 +71,8 @@ pub(super) struct Chain {
     reverb: Option<Stage<dyn Reverb>>,
     occlusion: Option<Stage<dyn Occlusion>>,
     spatializer: Option<Stage<dyn Spatializer>>,
-    before: Params,
-    after: Params,
-    /// Whether the first parameters have come, and whether a block has been mixed.
-    is_placed: bool,
-    has_begun: bool,
+    plugins: Plugins,
+    course: Course,
     line_use: LineUse,
     line_states: [LineState; 2],
     send_delay: usize,
@@ -81,26 +83,23 @@ impl Chain {
         plugins: &Plugins,
         memory: &mut Memory<'static>,
         machine: &Machine,
-        line: &mut [i16],
+        line_frames: usize,
     ) -> Result<Self, OutOfMemory> {
         let changes_direct = plugins.occlusion.is_some_and(|plugin| !plugin.is_external_send());
         let line_use = match plugins.spatializer {
-            Some(plugin) if plugin.has_lines() => {
-                line.fill(0);
-                let can_halve = Line::is_enough(line.len() / 2);
+            Some(plugin) if plugin.reflects => {
+                let can_halve = Line::is_enough(line_frames / 2);
                 if changes_direct && can_halve { LineUse::Halves } else { LineUse::Whole }
             }
+            Some(plugin) if plugin.has_lines() => LineUse::Direct,
             _ => LineUse::Unused,
         };
-        let unheard = Params { direct: Path::NONE, ..Params::default() };
         Ok(Self {
             reverb: Stage::new(plugins.reverb, |make| make(memory, machine))?,
             occlusion: Stage::new(plugins.occlusion, |make| make(memory, machine))?,
             spatializer: Stage::new(plugins.spatializer, |make| make(memory, machine))?,
-            before: unheard,
-            after: unheard,
-            is_placed: false,
-            has_begun: false,
+            plugins: *plugins,
+            course: Course::new(),
             line_use,
             line_states: Default::default(),
             send_delay: 0,
@@ -117,30 +116,35 @@ impl Chain {
         stages.into_iter().flatten().next() == Some((Channels::Mono, false))
     }
 
-    /// Sets the parameters for the end of the block in hand. The first are also its start's.
-    pub fn place(&mut self, params: &Params) {
-        let jumped = self.after.jumped || params.jumped;
-        self.after = Params { jumped, ..*params };
-        if !self.is_placed && !self.has_begun {
-            self.before = *params;
-        }
-        self.is_placed = true;
+    /// What another chain needs to take this one's place.
+    pub fn recipe(&self) -> (Plugins, Params) {
+        (self.plugins, self.course.goal)
     }
 
-    /// A command that did not come through the director lasts until its next parameters.
+    pub fn place(&mut self, params: &Params, blocks: u32) {
+        self.course.place(params, blocks);
+    }
+
     pub fn change(&mut self, change: Change) {
-        match change {
-            Change::Gain(gain) => self.after.gain = gain,
-            Change::Pan(pan) => self.after.pan = pan,
-            Change::Psd(frames) => self.after.psd = frames,
-            _ => {}
+        self.course.change(change);
+    }
+
+    /// What the next blocks ask for, if the plugins are like those that ship.
+    pub fn demand(&self, quality: Quality) -> Demand {
+        let goal = &self.course.goal;
+        let reflections = goal.reflections.iter().filter(|path| path.gain != Gain::ZERO);
+        Demand {
+            buses: quality.buses(&goal.sends),
+            is_filtered: self.occlusion.is_some() && goal.transmission != Gain::UNITY,
+            reflections: matches!(self.line_use, LineUse::Whole | LineUse::Halves)
+                .then(|| reflections.count()),
         }
     }
 
     /// How long the voice must live after its sound has run out.
     pub fn tail_frames(&self) -> usize {
         let heard = self.spatializer.as_ref().filter(|stage| !stage.is_external_send);
-        let sending = self.after.sends != [Gain::ZERO; 3];
+        let sending = self.course.after.sends != [Gain::ZERO; 3];
         let send_delay = if sending { self.send_delay } else { 0 };
         heard.map_or(0, |stage| stage.instance.tail_frames()).max(send_delay)
     }
@@ -151,9 +155,15 @@ impl Chain {
         blocks: &mut [Block; 2],
         channels: Channels,
         line: &mut [i16],
+        is_leaving: bool,
         outputs: &mut Outputs,
     ) {
-        let Self { before, after, .. } = self;
+        let qualities = [self.course.begin_block(outputs.quality, is_leaving), outputs.quality];
+        let has_begun = core::mem::replace(&mut self.course.has_begun, true);
+        if !has_begun && self.line_use != LineUse::Unused {
+            line.fill(0);
+        }
+        let Course { before, after, .. } = &self.course;
         let context = Context { before, after, machine: outputs.machine };
         let spare = &mut outputs.work.spare;
         let gain = Slide { from: before.gain, to: after.gain };
@@ -166,10 +176,14 @@ impl Chain {
             });
         }
         let open_level = signal.level();
-        let halved_at = if self.line_use == LineUse::Halves { line.len() / 2 } else { line.len() };
+        let halved_at = match self.line_use {
+            LineUse::Whole => line.len(),
+            LineUse::Halves => line.len() / 2,
+            LineUse::Direct | LineUse::Unused => 0,
+        };
         let (open_memory, direct_memory) = line.split_at_mut(halved_at);
         let [open_state, direct_state] = &mut self.line_states;
-        let open = (self.line_use != LineUse::Unused)
+        let open = (halved_at != 0)
             .then(|| Line::new(open_memory, open_state).push(|out| signal.fold_into(out)));
 
         if before.sends != [Gain::ZERO; 3] || after.sends != [Gain::ZERO; 3] {
@@ -179,14 +193,16 @@ impl Chain {
                 for (sum, (&from, &to)) in
                     outputs.sends.iter_mut().zip(before.sends.iter().zip(&after.sends))
                 {
-                    sum.add_sliding(samples, level * Slide { from, to }, outputs.loops);
+                    if (from, to) != (Gain::ZERO, Gain::ZERO) {
+                        sum.add_sliding(samples, level * Slide { from, to }, outputs.loops);
+                    }
                 }
             };
             match open.filter(|_| is_delayed) {
                 Some(open) => {
                     let delay =
                         (context.delay_q15(after.direct.distance_q16) >> PHASE_BITS) as usize;
-                    send_delayed(&open, &mut self.send_delay, delay, self.has_begun, level, send);
+                    send_delayed(&open, &mut self.send_delay, delay, has_begun, level, send);
                 }
                 None => {
                     signal.fold_into(&mut spare[0]);
@@ -200,14 +216,13 @@ impl Chain {
                 occlusion.process(&context, signal)
             });
         }
-        let lines = open.map(|open| {
-            let direct = match self.line_use {
-                LineUse::Halves => {
-                    Line::new(direct_memory, direct_state).push(|out| signal.fold_into(out))
-                }
-                _ => open,
-            };
-            Lines { direct, direct_level: signal.level(), open, open_level }
+        let direct = matches!(self.line_use, LineUse::Halves | LineUse::Direct)
+            .then(|| Line::new(direct_memory, direct_state).push(|out| signal.fold_into(out)));
+        let lines = direct.or(open).map(|direct| Lines {
+            direct,
+            direct_level: signal.level(),
+            open: open.unwrap_or(direct),
+            open_level,
         });
 
         let [left, right] = &mut outputs.sides;
@@ -216,6 +231,7 @@ impl Chain {
             Some(stage) if !stage.is_external_send => {
                 let is_mono = stage.outputs == Channels::Mono;
                 let mut ears = Ears::new(&mut sums, is_mono, &mut outputs.work.taps, outputs.loops);
+                ears.round_delays(qualities.map(|quality| !quality.interpolates()));
                 signal.shape(stage.inputs, stage.inputs);
                 stage.instance.process(&context, &mut signal, lines.as_ref(), &mut ears);
             }
@@ -235,10 +251,6 @@ impl Chain {
                 }
             }
         }
-
-        after.jumped = false;
-        *before = *after;
-        self.has_begun = true;
     }
 }
 

@@ -1,6 +1,6 @@
 //! What passes between the main loop and the mixer.
 
-use super::{Gain, Pan, Pitch, Play};
+use super::{Gain, Pan, Pitch, Play, Quality};
 use crate::reverb::ReverbTimes;
 use crate::spatial::{PluginError, Plugins};
 
@@ -42,6 +42,8 @@ pub enum Command {
     VoiceLimit(usize),
     /// Retunes the three buses, from the start of the block.
     Reverb(ReverbTimes),
+    /// Mixes at no better than this, from the start of the block.
+    Quality(Quality),
     /// Cuts all sound, with no fade. The rest of the block is silent, whatever starts in it.
     Halt,
 }
@@ -136,6 +138,7 @@ pub(super) enum Order {
     Limiter(bool),
     VoiceLimit(usize),
     Reverb(ReverbTimes),
+    Quality(Quality),
     Halt,
 }
 
@@ -164,6 +167,7 @@ impl From<Command> for Order {
             Command::Limiter(on) => Self::Limiter(on),
             Command::VoiceLimit(limit) => Self::VoiceLimit(limit),
             Command::Reverb(times) => Self::Reverb(times),
+            Command::Quality(best) => Self::Quality(best),
             Command::Halt => Self::Halt,
         }
     }

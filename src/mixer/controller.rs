@@ -7,7 +7,7 @@ use heapless::spsc::{Consumer, Producer};
 use super::command::Order;
 use super::link::{Board, Placing, Timed};
 use super::play::check_psd;
-use super::{Command, Event, MixerError, Play, VoiceId};
+use super::{Command, Event, MixerError, Play, Quality, Shed, VoiceId};
 use crate::spatial::Plugins;
 
 /// Commands a [`PsdMixer`](super::PsdMixer) from outside its interrupt or thread. Never waits.
@@ -39,6 +39,8 @@ pub struct Status {
     pub late_commands: u32,
     /// Events dropped because too many were unread.
     pub lost_events: u32,
+    /// What is left out for lack of time.
+    pub shed: Shed,
 }
 
 impl Controller {
@@ -73,6 +75,11 @@ impl Controller {
             waiting_commands,
             late_commands: self.board.late_commands.load(Relaxed),
             lost_events: self.board.lost_events.load(Relaxed),
+            shed: Shed {
+                quality: Quality::ALL[self.board.quality.load(Relaxed) as usize],
+                voices: self.board.shed_voices.load(Relaxed) as usize,
+                times: self.board.shed_times.load(Relaxed),
+            },
         }
     }
 

@@ -1,9 +1,10 @@
 //! What is at hand while one block is mixed.
 
+use super::Quality;
 use super::link::Link;
 use super::memory::VoiceMemory;
 use super::reader::Window;
-use crate::signal::{Adder, Block, Loops, Sum};
+use crate::signal::{Adder, BLOCK_FRAMES, Block, Loops, Sum};
 use crate::spatial::{EarScratch, Machine};
 
 /// The parts of the mixer that the voices use.
@@ -15,8 +16,31 @@ pub(super) struct Desk<'a, const PSDMAX: usize> {
     pub link: &'a mut Link,
     pub loops: Loops,
     pub machine: &'a Machine,
+    pub quality: Quality,
     /// The block's first frame.
     pub frame: u64,
+}
+
+impl<const PSDMAX: usize> Desk<'_, PSDMAX> {
+    /// For this block, or else for the next.
+    #[inline(always)]
+    pub fn outputs(
+        &mut self,
+        is_next: bool,
+    ) -> (Outputs<'_>, &mut [VoiceMemory<PSDMAX>], &mut Link) {
+        let Sums { sides: [left, right], sends } =
+            if is_next { &mut *self.next_sums } else { &mut *self.sums };
+        let outputs = Outputs {
+            sides: [Adder::new(left, self.loops), Adder::new(right, self.loops)],
+            sends,
+            work: self.work,
+            machine: self.machine,
+            loops: self.loops,
+            quality: self.quality,
+            frame: self.frame + if is_next { BLOCK_FRAMES as u64 } else { 0 },
+        };
+        (outputs, self.memory, self.link)
+    }
 }
 
 /// All that one block adds up.
@@ -54,18 +78,22 @@ pub(super) struct Outputs<'a> {
     pub work: &'a mut Work,
     pub machine: &'a Machine,
     pub loops: Loops,
+    pub quality: Quality,
+    /// The block's first frame.
+    pub frame: u64,
 }
 
-impl<'a> Outputs<'a> {
-    pub fn new(sums: &'a mut Sums, work: &'a mut Work, machine: &'a Machine, loops: Loops) -> Self {
-        let Sums { sides: [left, right], sends } = sums;
-        Self {
-            sides: [Adder::new(left, loops), Adder::new(right, loops)],
-            sends,
-            work,
-            machine,
-            loops,
-        }
+impl Outputs<'_> {
+    #[inline(always)]
+    pub fn sums(&mut self) -> [&mut Sum; 2] {
+        let [left, right] = &mut self.sides;
+        [left.sum(), right.sum()]
+    }
+
+    #[inline(always)]
+    pub fn has_sends(&self) -> bool {
+        let [short, medium, long] = &*self.sends;
+        short.is_started() | medium.is_started() | long.is_started()
     }
 
     pub fn finish(&mut self) {

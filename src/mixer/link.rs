@@ -10,7 +10,7 @@ use heapless::binary_heap::{BinaryHeap, BinaryHeapView, Min};
 use heapless::spsc::{Consumer, Producer, Queue};
 
 use super::command::{Change, Order};
-use super::{Controller, Ending, Event, VoiceId};
+use super::{Controller, Ending, Event, Shed, VoiceId};
 use crate::signal::BLOCK_FRAMES;
 use crate::spatial::Params;
 
@@ -65,10 +65,11 @@ impl<const N: usize, const PLACINGS: usize> Default for Queues<N, PLACINGS> {
     }
 }
 
-/// A voice's parameters for the end of the block that starts at `frame`. They come in order of time.
+/// A voice's parameters for the end of the `blocks` that start at `frame`. They come in order of time.
 #[derive(Clone, Copy)]
 pub(super) struct Placing {
     pub frame: u64,
+    pub blocks: u32,
     pub voice: VoiceId,
     pub params: Params,
 }
@@ -141,6 +142,9 @@ pub(super) struct Board {
     pub voices: AtomicU32,
     pub late_commands: AtomicU32,
     pub lost_events: AtomicU32,
+    pub quality: AtomicU32,
+    pub shed_voices: AtomicU32,
+    pub shed_times: AtomicU32,
 }
 
 impl Board {
@@ -152,6 +156,9 @@ impl Board {
             voices: AtomicU32::new(0),
             late_commands: AtomicU32::new(0),
             lost_events: AtomicU32::new(0),
+            quality: AtomicU32::new(0),
+            shed_voices: AtomicU32::new(0),
+            shed_times: AtomicU32::new(0),
         }
     }
 }
@@ -187,6 +194,13 @@ impl Link {
         self.taken = self.taken.wrapping_add(1);
         self.last_serial = serial;
         Some((frame.saturating_sub(block_frame) as usize, order))
+    }
+
+    /// Whether nothing has come in, and nothing is due in the block that starts at `block_frame`.
+    #[inline(always)]
+    pub fn is_quiet(&self, block_frame: u64) -> bool {
+        let is_later = |timed: &Timed| timed.frame >= block_frame + BLOCK_FRAMES as u64;
+        !self.orders.ready() && !self.placings.ready() && self.schedule.peek().is_none_or(is_later)
     }
 
     /// Files new orders by their frames.
@@ -234,6 +248,12 @@ impl Link {
         }
     }
 
+    pub fn publish_shed(&self, shed: Shed) {
+        self.board.quality.store(shed.quality as u32, Relaxed);
+        self.board.shed_voices.store(shed.voices as u32, Relaxed);
+        self.board.shed_times.store(shed.times, Relaxed);
+    }
+
     /// `now` goes last: whoever sees it sees the rest.
     #[inline]
     pub fn publish(&self, now: u64, voices: usize, sounding_until: u64) {
@@ -250,6 +270,7 @@ impl Link {
         while self.placings.dequeue().is_some() {}
         self.board.late_commands.store(0, Relaxed);
         self.board.lost_events.store(0, Relaxed);
+        self.publish_shed(Shed::NOTHING);
         self.publish(0, 0, 0);
     }
 }

@@ -65,14 +65,24 @@ impl Master {
     /// Whether this block would come through unchanged.
     #[inline]
     pub fn is_transparent(&self) -> bool {
+        self.only_scales() && self.volume.value() == UNITY
+    }
+
+    #[inline]
+    fn only_scales(&self) -> bool {
         self.plan.is_empty()
-            && self.volume.rests_at(UNITY)
+            && self.volume.is_steady()
             && !self.limiting
             && self.limiter_gain_q30 == LIMITER_OPEN
     }
 
     /// Applies both to a block of whole samples.
     pub fn apply(&mut self, left: &mut Totals, right: &mut Totals) {
+        if self.only_scales() {
+            let volume_q16 = self.volume.value() >> RAMP_BITS;
+            let samples = [left, right].into_iter().flat_map(|side| &mut side.0);
+            return samples.for_each(|sample| *sample = scale(*sample, volume_q16, 16));
+        }
         self.plan_until(BLOCK_FRAMES);
         for (offset, (left, right)) in left.0.iter_mut().zip(&mut right.0).enumerate() {
             let (volume_q16, limiting) = self.plan[offset];

@@ -7,7 +7,7 @@ use core::mem::MaybeUninit;
 use super::chain::Chain;
 use super::{Engine, PsdMixer};
 use crate::signal::{BLOCK_FRAMES, Block, LINE_MARGIN};
-use crate::spatial::Home;
+use crate::spatial::{Home, Machine, OutOfMemory};
 
 /// Stable Rust cannot spell `[i16; PSDMAX + LINE_MARGIN]`, so the line is two arrays end to end.
 #[repr(C, align(32))]
@@ -34,6 +34,23 @@ impl<const PSDMAX: usize> VoiceMemory<PSDMAX> {
         chain: Home::EMPTY,
     };
 
+    #[inline(always)]
+    pub fn first_block(&mut self) -> &mut Block {
+        &mut self.blocks[0]
+    }
+
+    /// Gives the voice new instances of its plugins, which remember nothing.
+    pub fn renew_chain(&mut self, machine: &Machine) -> Result<(), OutOfMemory> {
+        let Some((plugins, params)) = self.chain.tenant().map(|chain| chain.recipe()) else {
+            return Ok(());
+        };
+        self.chain.move_in(|memory| {
+            let mut chain = Chain::new(&plugins, memory, machine, PSDMAX + LINE_MARGIN)?;
+            chain.place(&params, 1);
+            Ok(chain)
+        })
+    }
+
     #[inline]
     pub fn scratch(&mut self) -> Scratch<'_> {
         let line = (&raw mut self.line).cast::<i16>();
@@ -48,10 +65,11 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
     pub fn new_in(place: &mut MaybeUninit<Self>) -> &mut Self {
         let () = Self::VALID;
         let mixer = place.as_mut_ptr();
-        // SAFETY: both fields are written, and `memory` holds only integers and slots, which may be zero.
+        // SAFETY: all fields are written, and `memory` holds only integers and slots, which may be zero.
         unsafe {
             (&raw mut (*mixer).memory).write_bytes(0, 1);
             (&raw mut (*mixer).engine).write(const { Engine::new() });
+            (&raw mut (*mixer).spare).write_bytes(0, 1);
             place.assume_init_mut()
         }
     }

@@ -24,27 +24,37 @@
 //! keeps what a buffer has no room for, so its output depends only on the commands and their
 //! frames: not on the CPU path, and not on the size of the buffers.
 
+mod capacity;
 mod chain;
 mod command;
 mod controller;
+mod course;
+mod cruise;
 mod delay;
+mod demand;
 mod desk;
 mod director;
+mod engine;
+mod governor;
 mod link;
 mod master;
 mod memory;
 mod output;
 mod play;
+mod quality;
 mod reader;
 mod source;
 mod voice;
 mod voices;
+mod workload;
 
 pub use command::{Command, Ending, Event, MixerError, VoiceId};
 pub use controller::{Controller, Status};
 pub use director::{Director, Seat};
+pub use governor::Shed;
 pub use link::Queues;
 pub use play::Play;
+pub use quality::Quality;
 
 use crate::Format;
 use crate::reverb::{Buses, ReverbTimes};
@@ -52,12 +62,11 @@ use crate::signal::{BLOCK_FRAMES, Loops};
 pub use crate::signal::{Gain, Pan, Pitch};
 use crate::slot::Slot;
 use crate::spatial::{Home, Machine, PluginMemory};
-use command::Order;
-use desk::{Desk, Sums, Work};
-use link::Link;
+use capacity::Load;
+use desk::Sums;
+use engine::Engine;
 use master::Master;
 use memory::VoiceMemory;
-use voices::Voices;
 
 /// The sample rates that the mixer takes, for sounds and for its output.
 pub const RATES_HZ: core::ops::RangeInclusive<u32> = 1_000..=768_000;
@@ -75,41 +84,8 @@ pub const RATES_HZ: core::ops::RangeInclusive<u32> = 1_000..=768_000;
 pub struct PsdMixer<const PSDMAX: usize, const VOICES: usize = 32> {
     memory: [VoiceMemory<PSDMAX>; VOICES],
     engine: Engine<VOICES>,
-}
-
-/// All of a mixer but its delay lines.
-struct Engine<const VOICES: usize> {
-    voices: Voices<VOICES>,
-    /// For the even blocks and the odd. A stolen voice fades into the next block.
-    sums: [Sums; 2],
-    work: Work,
-    reverb: Slot<(&'static mut Buses, ReverbTimes)>,
-    settings: Slot<Settings>,
-    master: Slot<Master>,
-    link: Slot<Link>,
-    /// The first frame of the next block.
-    frame: u64,
-    /// The last block, of which the final `spare_bytes` have not been handed out.
+    /// The last block, of which the engine's `spare_bytes` have not been handed out.
     spare: [u8; 4 * BLOCK_FRAMES],
-    spare_bytes: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Settings {
-    format: Format,
-    loops: Loops,
-}
-
-impl Settings {
-    fn machine(self) -> Machine {
-        Machine { format: self.format, cpu: self.loops.path() }
-    }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { format: Format::CD, loops: Loops::detect() }
-    }
 }
 
 impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
@@ -121,7 +97,7 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
     /// A silent mixer for [`Format::CD`]. It is all zeros, so a `static` adds nothing to the file.
     pub const fn new() -> Self {
         let () = Self::VALID;
-        Self { memory: [VoiceMemory::EMPTY; VOICES], engine: Engine::new() }
+        Self { memory: [VoiceMemory::EMPTY; VOICES], engine: Engine::new(), spare: [0; _] }
     }
 
     /// Resets the mixer and joins it to the main loop. An earlier controller is no longer heard.
@@ -150,11 +126,11 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
 
     /// What plugins are told that they run on.
     pub fn machine(&self) -> Machine {
-        self.engine.settings.get().copied().unwrap_or_default().machine()
+        self.engine.settings.get().copied().unwrap_or_default().machine
     }
 
     /// Returns to frame 0 with no voices, tails, commands or counts, and all that commands set as
-    /// new. The format and the loops stay. No events are sent.
+    /// new. The format, the loops and what it knows of the machine's speed stay. No events are sent.
     pub fn reset(&mut self) {
         let rate_hz = self.format().rate_hz;
         let engine = &mut self.engine;
@@ -165,7 +141,9 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
             buses.reset();
             buses.configure(*times, rate_hz);
         }
-        engine.master = Slot::Empty;
+        engine.settings.get_or_default();
+        engine.master = Slot::Full(Master::default());
+        engine.governor.reset();
         (engine.frame, engine.spare_bytes) = (0, 0);
         if let Some(link) = engine.link.get_mut() {
             link.reset();
@@ -174,7 +152,7 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
 
     /// What [`fill`](Self::fill) writes.
     pub fn format(&self) -> Format {
-        self.engine.settings.get().map_or(Format::CD, |settings| settings.format)
+        self.engine.settings.get().map_or(Format::CD, |settings| settings.machine.format)
     }
 
     /// Changes the output from the next block on, and drops what was left of the last one. Voices
@@ -184,7 +162,7 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
             return Err(MixerError::Rate { rate_hz: format.rate_hz });
         }
         if format != self.format() {
-            self.engine.settings.get_or_default().format = format;
+            self.engine.settings.get_or_default().set_format(format);
             self.engine.voices.retune(format.rate_hz);
             self.engine.spare_bytes = 0;
             if let Some((buses, times)) = self.engine.reverb.get_mut() {
@@ -196,119 +174,70 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
 
     /// Chooses the inner loops, in place of [`Loops::detect`]. All give the same bits.
     pub fn set_loops(&mut self, loops: Loops) {
-        self.engine.settings.get_or_default().loops = loops;
+        self.engine.settings.get_or_default().set_loops(loops);
+        self.engine.governor.forget_capacity();
     }
 
     /// Writes the next bytes of the output. Never allocates, blocks or uses floats.
     #[inline(never)] // `sb16 bench` finds it by name.
-    pub fn fill(&mut self, mut out: &mut [u8]) {
-        let settings = *self.engine.settings.get_or_default();
-        let block_bytes = settings.format.frame_bytes() * BLOCK_FRAMES;
+    pub fn fill(&mut self, out: &mut [u8]) {
+        let is_one_block =
+            self.engine.settings.get().is_some_and(|settings| out.len() == settings.block_bytes);
+        if is_one_block && self.engine.spare_bytes == 0 {
+            self.engine.mix_block(&mut self.memory, out);
+        } else {
+            self.fill_in_pieces(out);
+        }
+    }
+
+    /// A block that the buffer has no room for goes through `spare`.
+    #[inline(never)]
+    fn fill_in_pieces(&mut self, mut out: &mut [u8]) {
+        let block_bytes = self.engine.settings.get_or_default().block_bytes;
         while !out.is_empty() {
-            let written;
-            if self.engine.spare_bytes != 0 {
-                written = self.engine.spare_bytes.min(out.len());
-                let spare = &self.engine.spare[block_bytes - self.engine.spare_bytes..];
-                out[..written].copy_from_slice(&spare[..written]);
-                self.engine.spare_bytes -= written;
-            } else if let Some(block) = out.get_mut(..block_bytes) {
-                written = block_bytes;
-                self.mix_block(settings, Some(block));
-            } else {
-                written = 0;
-                self.mix_block(settings, None);
+            if self.engine.spare_bytes == 0 {
+                if let Some(block) = out.split_off_mut(..block_bytes) {
+                    self.engine.mix_block(&mut self.memory, block);
+                    continue;
+                }
+                self.engine.mix_block(&mut self.memory, &mut self.spare[..block_bytes]);
                 self.engine.spare_bytes = block_bytes;
             }
+            let written = self.engine.spare_bytes.min(out.len());
+            let spare = &self.spare[block_bytes - self.engine.spare_bytes..];
+            out[..written].copy_from_slice(&spare[..written]);
+            self.engine.spare_bytes -= written;
             out = &mut out[written..];
         }
     }
 
-    /// Mixes one block into `out`, or else into `spare`.
-    fn mix_block(&mut self, settings: Settings, out: Option<&mut [u8]>) {
-        let Engine { voices, sums, work, reverb, master, link, frame, spare, .. } =
-            &mut self.engine;
-        let Settings { format, loops } = settings;
-        let out = out.unwrap_or(&mut spare[..format.frame_bytes() * BLOCK_FRAMES]);
-        let Some(link) = link.get_mut() else { return out.fill(format.bits.silence()) };
-        let master = master.get_or_default();
-        let [even, odd] = sums;
-        let is_even = (*frame as usize / BLOCK_FRAMES).is_multiple_of(2);
-        let (sums, next_sums) = if is_even { (even, odd) } else { (odd, even) };
-        let mut desk = Desk {
-            memory: &mut self.memory,
-            sums,
-            next_sums,
-            work,
-            link,
-            loops,
-            machine: &settings.machine(),
-            frame: *frame,
-        };
+    /// Says that the last fill took `busy`, and that its frames last `available`, in any one unit.
+    ///
+    /// From this the mixer learns the machine's speed. Whenever the coming work would take over 80%
+    /// of the processor, it [sheds](Shed) the least audible, and it takes that back when there is
+    /// room. A mixer that is never told its load never sheds.
+    ///
+    /// Fill whole blocks, best one at a time. It takes three reports on a mix of a dozen
+    /// voices to learn the speed, so mix a few such blocks unheard before the first real one, and a
+    /// few of spatial voices.
+    #[inline(never)] // `sb16 bench` finds it by name.
+    pub fn report_load(&mut self, busy: u32, available: u32) {
+        let load = Load { busy, available };
+        if self.engine.governor.heeds(load) {
+            self.engine.govern(&mut self.memory, Some(load));
+        }
+    }
 
-        desk.link.receive(*frame);
-        let mut halt = None;
-        while let Some((offset, order)) = desk.link.next_due(*frame) {
-            match order {
-                Order::Play(id, play, plugins) => {
-                    voices.start(&mut desk, offset, id, &play, plugins.as_ref())
-                }
-                Order::Voice(id, change) => voices.change(&mut desk, offset, id, change),
-                Order::VoiceLimit(limit) => voices.limit(&mut desk, offset, limit),
-                Order::Master(gain) => {
-                    voices.release_ended(&mut desk, offset);
-                    master.set_gain(offset, gain, voices.is_audible(*frame + offset as u64));
-                }
-                Order::Limiter(on) => master.set_limiter(offset, on),
-                Order::Reverb(wanted) => {
-                    if let Some((buses, times)) = reverb.get_mut() {
-                        *times = wanted;
-                        buses.configure(wanted, format.rate_hz);
-                    }
-                }
-                Order::Halt => halt = halt.or(Some(offset)),
-            }
-        }
-        voices.place(&mut desk);
-        voices.mix(&mut desk);
-        if let Some((buses, _)) = reverb.get_mut() {
-            buses.process(&mut desk.sums.sends, &mut desk.sums.sides, loops);
-            if buses.is_ringing() {
-                voices.sound_until(*frame + 2 * BLOCK_FRAMES as u64);
-            }
-        }
-        output::write(&mut desk.sums.sides, master, settings, out);
-        desk.sums.clear();
-        if let Some(offset) = halt {
-            out[offset * format.frame_bytes()..].fill(format.bits.silence());
-            voices.halt(&mut desk, offset);
-            if let Some((buses, _)) = reverb.get_mut() {
-                buses.reset();
-            }
-        }
-        *frame += BLOCK_FRAMES as u64;
-        link.publish(*frame, voices.count(), voices.sounding_until(*frame));
+    /// The best quality at which this machine could mix `voices` moving sounds in a room at
+    /// `rate_hz` and shed nothing, going by the [loads reported](Self::report_load) so far.
+    pub fn affordable_quality(&self, voices: u32, rate_hz: u32) -> Option<Quality> {
+        let loops = self.engine.settings.get().copied().unwrap_or_default().loops;
+        self.engine.governor.affordable(voices, rate_hz, loops.effort())
     }
 }
 
 impl<const PSDMAX: usize, const VOICES: usize> Default for PsdMixer<PSDMAX, VOICES> {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl<const VOICES: usize> Engine<VOICES> {
-    const fn new() -> Self {
-        Self {
-            voices: Voices::new(),
-            sums: [Sums::EMPTY; 2],
-            work: Work::EMPTY,
-            reverb: Slot::Empty,
-            settings: Slot::Empty,
-            master: Slot::Empty,
-            link: Slot::Empty,
-            frame: 0,
-            spare: [0; _],
-            spare_bytes: 0,
-        }
     }
 }

@@ -1,31 +1,28 @@
 //! From the sums to the card's bytes. Clipping happens here, and only here.
 
-use super::Settings;
+use super::desk::Outputs;
 use super::master::Master;
-use crate::signal::{Sum, saturate};
-use crate::{Bits, Channels};
+use crate::signal::{Adder, Sum, saturate};
+use crate::{Bits, Channels, Format};
 
-/// Writes one block in the settings' format.
-#[inline]
-pub(super) fn write(sums: &mut [Sum; 2], master: &mut Master, settings: Settings, out: &mut [u8]) {
-    let [left, right] = sums;
+/// Writes one block in the machine's format.
+#[inline(always)]
+pub(super) fn write(outputs: &mut Outputs, master: &mut Master, out: &mut [u8]) {
     // Only 16-bit stereo has four bytes to a frame.
     if master.is_transparent()
         && let Ok(out) = out.try_into()
-        && let (Some(left), Some(right)) = (left.narrow(), right.narrow())
+        && Adder::pack(&mut outputs.sides, out)
     {
-        return settings.loops.pack(left, right, out);
+        return;
     }
-    write_any(left, right, master, settings, out);
+    outputs.finish();
+    let format = outputs.machine.format;
+    let [left, right] = outputs.sums();
+    write_any(left, right, master, format, out);
 }
 
-fn write_any(
-    left: &mut Sum,
-    right: &mut Sum,
-    master: &mut Master,
-    settings: Settings,
-    out: &mut [u8],
-) {
+#[inline(never)]
+fn write_any(left: &mut Sum, right: &mut Sum, master: &mut Master, format: Format, out: &mut [u8]) {
     let (left, right) = (left.samples(), right.samples());
     if !master.is_transparent() {
         master.apply(left, right);
@@ -35,7 +32,7 @@ fn write_any(
     let byte = |sample: i32| (saturate(sample.saturating_add(0x80)) >> 8) as u8 ^ 0x80;
     // (L + R) / 2, rounded down, with no overflow.
     let mean = |(left, right): (i32, i32)| (left & right) + ((left ^ right) >> 1);
-    match (settings.format.bits, settings.format.channels) {
+    match (format.bits, format.channels) {
         (Bits::Eight, Channels::Mono) => store(out, frames.map(|frame| [byte(mean(frame))])),
         (Bits::Eight, Channels::Stereo) => store(out, frames.map(|(l, r)| [byte(l), byte(r)])),
         (Bits::Sixteen, Channels::Mono) => store(out, frames.map(|frame| word(mean(frame)))),

@@ -2,7 +2,7 @@
 
 use super::{Pitch, Play};
 use crate::Channels;
-use crate::signal::{BLOCK_FRAMES, Loops, PHASE_BITS, PHASE_ONE, fold};
+use crate::signal::{BLOCK_FRAMES, Block, Effort, Loops, PHASE_BITS, PHASE_ONE, fold};
 use crate::sound::{Samples, Sound};
 
 /// Holds source samples that must be converted or joined before they are resampled.
@@ -95,6 +95,19 @@ impl Reader {
         self.step_q15 == PHASE_ONE && self.at.phase_q15 == 0
     }
 
+    /// Whether the output is the sound's own samples, one for one.
+    #[inline]
+    pub fn is_verbatim(&self) -> bool {
+        self.needs_no_resampling() && self.shortfall_q32 == 0 && !self.native.is_empty()
+    }
+
+    /// The work that a block of one side needs.
+    pub fn effort(&self, effort: &Effort) -> u32 {
+        const CONVERSION: u32 = 5 * BLOCK_FRAMES as u32;
+        let converting = if self.native.is_empty() { CONVERSION } else { 0 };
+        converting + if self.needs_no_resampling() { 0 } else { effort.resample }
+    }
+
     /// The output frames until the sound runs out, if that may be within a block.
     #[inline]
     pub fn frames_left(&self) -> Option<usize> {
@@ -113,11 +126,66 @@ impl Reader {
     #[inline]
     pub fn take_in_place(&mut self, frames: usize) -> Option<&'static [i16]> {
         let (samples, rest) = self.native.get(self.at.index..)?.split_at_checked(frames)?;
-        let is_exact = self.needs_no_resampling() && self.shortfall_q32 == 0;
-        (is_exact && !rest.is_empty()).then(|| {
+        (self.is_verbatim() && !rest.is_empty()).then(|| {
             self.at.index += frames;
             samples
         })
+    }
+
+    /// The samples from here on, where they lie. The last is left out, so that whoever skips them
+    /// cannot miss the end.
+    pub fn ahead(&self) -> &'static [i16] {
+        self.native.get(self.at.index..self.end.saturating_sub(1)).unwrap_or_default()
+    }
+
+    /// Moves on by a block of those.
+    #[inline]
+    pub fn pass_block(&mut self) {
+        self.at.index += BLOCK_FRAMES;
+    }
+
+    /// Resamples a whole block and ends it, unless that comes near the end of the sound or its loop.
+    #[inline]
+    pub fn take_resampled(&mut self, out: &mut Block, loops: Loops) -> bool {
+        let Position { index, phase_q15 } = self.at;
+        let owed_q32 = self.owed_q32 + self.shortfall_q32 * BLOCK_FRAMES as u32;
+        let moved_q15 = phase_q15 + self.step_q15 * BLOCK_FRAMES as u32 + (owed_q32 >> FINE_BITS);
+        let next = index + (moved_q15 >> PHASE_BITS) as usize;
+        let is_done = next < self.native.len()
+            && self
+                .native
+                .get(index..)
+                .is_some_and(|source| loops.resample_block(source, phase_q15, self.step_q15, out));
+        if is_done {
+            self.at = Position { index: next, phase_q15: moved_q15 % PHASE_ONE };
+            self.owed_q32 = owed_q32 & FINE_MASK;
+        }
+        is_done
+    }
+
+    /// Where a sound that has only ever been verbatim was, `age` frames after its start.
+    fn index_at(&self, age: u64) -> usize {
+        match self.loop_start {
+            Some(start) if age >= self.end as u64 => {
+                start + ((age - start as u64) % (self.end - start) as u64) as usize
+            }
+            _ => age.min(self.end as u64) as usize,
+        }
+    }
+
+    /// What such a sound played from `age` on, as far as that lies in one piece.
+    pub fn played_from(&self, age: i64) -> &'static [i16] {
+        u64::try_from(age)
+            .ok()
+            .and_then(|age| self.native.get(self.index_at(age)..))
+            .unwrap_or_default()
+    }
+
+    /// Writes what it played from `age` on. Before its start is silence.
+    pub fn recall(&self, age: i64, out: &mut [i16]) {
+        let (before, out) = out.split_at_mut((-age).clamp(0, out.len() as i64) as usize);
+        before.fill(0);
+        self.gather(self.index_at(age.max(0) as u64), Side::Folded, out);
     }
 
     /// Writes the next frames, up to a block of them, without moving on.

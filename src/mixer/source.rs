@@ -2,7 +2,7 @@
 
 use super::reader::{Reader, Side, Window};
 use super::{Ending, Play};
-use crate::signal::{BLOCK_FRAMES, Loops, Ramp};
+use crate::signal::{Loops, Ramp};
 
 /// The envelope is Q14 in the top half of its ramp.
 const ENVELOPE_BITS: u32 = 14;
@@ -55,44 +55,56 @@ impl Source {
         if self.stopped { Ending::Stopped } else { Ending::Finished }
     }
 
+    /// Fades in from silence, unless it is paused or stopped.
+    pub fn fade_in(&mut self) {
+        self.envelope = Ramp::steady(0);
+        self.set_paused(self.paused);
+    }
+
+    /// Whether it plays just what its reader reads.
+    #[inline]
+    pub fn is_untouched(&self) -> bool {
+        self.envelope.rests_at(OPEN) && self.over_for.is_none()
+    }
+
     /// The next `frames` of a mono sound where they lie, if they need no work.
     #[inline]
     pub fn take_in_place(&mut self, frames: usize) -> Option<&'static [i16]> {
-        let is_untouched = self.envelope.rests_at(OPEN) && self.over_for.is_none();
-        is_untouched.then(|| self.reader.take_in_place(frames))?
+        self.is_untouched().then(|| self.reader.take_in_place(frames))?
     }
 
-    #[inline]
     pub fn read_mono(&mut self, out: &mut [i16], window: &mut Window, loops: Loops) {
-        match self.take_in_place(out.len()) {
-            Some(samples) => out.copy_from_slice(samples),
-            None => self.read([(Side::Folded, out)], window, loops),
+        if let Some(samples) = self.take_in_place(out.len()) {
+            return out.copy_from_slice(samples);
         }
+        self.read(out.len(), &mut [(Side::Folded, out)], window, loops);
     }
 
-    /// Writes the next frames of each side, to slices of one length.
-    pub fn read<const N: usize>(
+    /// Moves on by `frames`, and writes them for each of `sides`.
+    #[inline(never)]
+    pub fn read(
         &mut self,
-        sides: [(Side, &mut [i16]); N],
+        frames: usize,
+        sides: &mut [(Side, &mut [i16])],
         window: &mut Window,
         loops: Loops,
     ) {
-        let frames = sides[0].1.len();
         let fade_left = (self.paused || self.stopped).then(|| self.envelope.frames_left());
-        let sound_left = self.reader.frames_left();
         let until_over = match self.over_for {
             Some(_) => 0,
-            None => [sound_left, fade_left.filter(|_| self.stopped)]
-                .into_iter()
-                .flatten()
-                .fold(BLOCK_FRAMES + 1, usize::min),
+            None => {
+                let until_stopped = fade_left.filter(|_| self.stopped).unwrap_or(usize::MAX);
+                self.reader.frames_left().unwrap_or(usize::MAX).min(until_stopped)
+            }
         };
         let audible = frames.min(until_over).min(fade_left.unwrap_or(frames));
 
         for (side, out) in sides {
             let (out, silent) = out.split_at_mut(audible);
-            silent.fill(0);
-            self.reader.read(side, out, window, loops);
+            if !silent.is_empty() {
+                silent.fill(0);
+            }
+            self.reader.read(*side, out, window, loops);
             let mut envelope = self.envelope;
             for sample in out.iter_mut().take(envelope.frames_left()) {
                 *sample = ((i32::from(*sample) * (envelope.next() >> 16)) >> ENVELOPE_BITS) as i16;

@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use super::command::Change;
+use super::cruise::Cruise;
 use super::delay::{Delay, DelayTap};
 use super::desk::Outputs;
 use super::memory::Scratch;
@@ -10,7 +11,7 @@ use super::reader::Side;
 use super::source::Source;
 use super::{Gain, Pan, Play, VoiceId};
 use crate::Channels;
-use crate::signal::{BLOCK_FRAMES, Line, LineState, Ramp};
+use crate::signal::{BLOCK_FRAMES, Effort, Ramp};
 
 /// What lies between a voice's source and its levels.
 enum Route {
@@ -20,11 +21,19 @@ enum Route {
     Plugins(Channels),
 }
 
+/// A voice that is shed fades out, and then only keeps its place in the sound.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    Heard,
+    Leaving,
+    Gone,
+}
+
 pub(super) struct Voice {
     pub id: VoiceId,
     pub source: Source,
     pub started: u64,
-    priority: u8,
+    pub priority: u8,
     gain: Gain,
     pan: Pan,
     /// Gain times pan for each side: Q11, in the top half.
@@ -32,6 +41,8 @@ pub(super) struct Voice {
     route: Route,
     /// The frames of the present block that are mixed. A command in mid-block splits it.
     mixed: usize,
+    pub cruise: Cruise,
+    presence: Presence,
 }
 
 impl Voice {
@@ -47,11 +58,7 @@ impl Voice {
                     play.sound.channels()
                 })
             }
-            (None, Some(frames)) => {
-                let mut line = LineState::default();
-                Line::new(scratch.line, &mut line).write(0..offset, |before| before.fill(0));
-                Route::Delayed(Delay { line, tap: DelayTap::new(frames) })
-            }
+            (None, Some(frames)) => Route::Delayed(Delay::new(frames)),
             (None, None) => Route::Plain,
         };
         Self {
@@ -64,6 +71,8 @@ impl Voice {
             levels: levels(play.gain, play.pan).map(Ramp::steady),
             route,
             mixed: offset,
+            cruise: Cruise::off(),
+            presence: Presence::Heard,
         }
     }
 
@@ -73,6 +82,7 @@ impl Voice {
     }
 
     pub fn change(&mut self, change: Change, frame: u64, rate_hz: u32) {
+        self.cruise = Cruise::off();
         let is_unheard = frame == self.started;
         match change {
             Change::Stop => self.source.stop(),
@@ -87,7 +97,7 @@ impl Voice {
                 _ => {}
             },
         }
-        let targets = levels(self.gain, self.pan);
+        let targets = if self.is_shed() { [0; 2] } else { levels(self.gain, self.pan) };
         if is_unheard {
             self.source.settle();
             self.levels = targets.map(Ramp::steady);
@@ -96,13 +106,54 @@ impl Voice {
         }
     }
 
+    pub fn retune(&mut self, rate_hz: u32) {
+        self.cruise = Cruise::off();
+        self.source.reader.retune(rate_hz);
+    }
+
     /// Fades both sides, delay and all.
     pub fn fade_out(&mut self) {
+        self.cruise = Cruise::off();
         self.levels.iter_mut().for_each(|level| level.aim(0));
     }
 
+    pub fn presence(&self) -> Presence {
+        self.presence
+    }
+
+    pub fn is_shed(&self) -> bool {
+        self.presence != Presence::Heard
+    }
+
+    /// `frame` is the start of the block in hand.
+    pub fn shed(&mut self, frame: u64) {
+        let is_unheard = self.started == frame + self.mixed as u64;
+        self.presence = if is_unheard { Presence::Gone } else { Presence::Leaving };
+        self.fade_out();
+    }
+
+    /// Between two blocks, brings a voice that is gone back from where its sound has got to.
+    pub fn restore(&mut self) {
+        self.presence = Presence::Heard;
+        self.levels = levels(self.gain, self.pan).map(Ramp::steady);
+        self.source.fade_in();
+        if let Route::Delayed(delay) = &mut self.route {
+            delay.forget();
+        }
+    }
+
+    /// The work in a block, leaving out its plugins.
+    pub fn effort(&self, effort: &Effort) -> u32 {
+        let reader = &self.source.reader;
+        match self.route {
+            Route::Plain if reader.is_stereo() => 2 * (reader.effort(effort) + effort.steady_tap),
+            Route::Plugins(channels) => channels.count() as u32 * reader.effort(effort),
+            _ => reader.effort(effort) + 2 * effort.steady_tap,
+        }
+    }
+
     /// Mixes the block up to frame `until`. If the voice ended on the way, says at which frame.
-    #[inline]
+    #[inline(never)]
     pub fn mix<'a>(
         &mut self,
         until: usize,
@@ -111,31 +162,69 @@ impl Voice {
     ) -> Option<usize> {
         let span = self.mixed..until;
         let reach = match self.route {
+            _ if self.presence == Presence::Gone => {
+                self.source.read(span.len(), &mut [], &mut outputs.work.window, outputs.loops);
+                0
+            }
             Route::Plugins(channels) => self.mix_plugins(span.clone(), channels, scratch, outputs),
             _ => self.mix_levels(span.clone(), scratch, outputs),
         };
         self.mixed = until % BLOCK_FRAMES;
+        self.cruise = Cruise::off();
         if until == BLOCK_FRAMES {
             self.source.reader.end_block();
+            self.cruise = self.plan_cruise(self.age(outputs) + BLOCK_FRAMES as i64);
         }
         let over_for = self.source.over_for()?;
         Some(until.saturating_sub(over_for.checked_sub(reach)?).max(span.start))
     }
 
+    /// The frames from the voice's start to the block's.
+    fn age(&self, outputs: &Outputs) -> i64 {
+        outputs.frame.wrapping_sub(self.started) as i64
+    }
+
+    fn plan_cruise(&self, age: i64) -> Cruise {
+        let reader = &self.source.reader;
+        if self.is_shed() || !self.source.is_untouched() || !self.levels.iter().all(Ramp::is_steady)
+        {
+            return Cruise::off();
+        }
+        let gains_q11 = self.levels.map(|level| level.value() as u32 >> 16);
+        match &self.route {
+            Route::Plain if reader.is_verbatim() => {
+                Cruise::in_place([reader.ahead(); 2], gains_q11)
+            }
+            Route::Plain => Cruise::resampled(gains_q11),
+            Route::Delayed(delay) => delay.in_sound().map_or(Cruise::off(), |frames| {
+                Cruise::in_place(
+                    [reader.ahead(), reader.played_from(age - frames as i64)],
+                    gains_q11,
+                )
+            }),
+            Route::Plugins(_) => Cruise::off(),
+        }
+    }
+
     /// Returns how long the voice outlasts its source, as does the next.
-    #[inline]
     fn mix_levels<'a>(
         &mut self,
         span: Range<usize>,
         scratch: Scratch<'a>,
         outputs: &mut Outputs<'a>,
     ) -> usize {
-        let sides = match self.route {
-            Route::Delayed(_) => self.delayed_sides(span.clone(), scratch, outputs),
+        let age = self.age(outputs);
+        let sides = match &mut self.route {
+            Route::Delayed(delay) => {
+                delay.sides(&mut self.source, age, span.clone(), scratch, outputs)
+            }
             _ => self.plain_sides(span.len(), scratch, outputs),
         };
         for ((adder, samples), level) in outputs.sides.iter_mut().zip(sides).zip(&mut self.levels) {
             adder.add(span.start, samples, level);
+        }
+        if self.is_shed() && self.levels.iter().all(Ramp::is_steady) {
+            self.presence = Presence::Gone;
         }
         if let Route::Delayed(delay) = &self.route { delay.tap.reach() } else { 0 }
     }
@@ -152,14 +241,20 @@ impl Voice {
         let (window, loops) = (&mut outputs.work.window, outputs.loops);
         match channels {
             Channels::Mono => self.source.read_mono(left, window, loops),
-            Channels::Stereo => {
-                self.source.read([(Side::Left, left), (Side::Right, right)], window, loops)
-            }
+            Channels::Stereo => self.source.read(
+                span.len(),
+                &mut [(Side::Left, left), (Side::Right, right)],
+                window,
+                loops,
+            ),
         }
         let Some(chain) = scratch.chain.tenant().filter(|_| span.end == BLOCK_FRAMES) else {
             return usize::MAX;
         };
-        chain.mix(scratch.blocks, channels, scratch.line, outputs);
+        chain.mix(scratch.blocks, channels, scratch.line, self.is_shed(), outputs);
+        if self.is_shed() {
+            self.presence = Presence::Gone;
+        }
         self.source.over_for().map_or(0, |_| chain.tail_frames())
     }
 
@@ -175,35 +270,12 @@ impl Voice {
         }
         let [left, right] = scratch.blocks.each_mut().map(|block| &mut block[..frames]);
         if self.source.reader.is_stereo() {
-            let sides = [(Side::Left, &mut *left), (Side::Right, &mut *right)];
-            self.source.read(sides, &mut outputs.work.window, outputs.loops);
+            let sides = &mut [(Side::Left, &mut *left), (Side::Right, &mut *right)];
+            self.source.read(frames, sides, &mut outputs.work.window, outputs.loops);
             [left, right]
         } else {
-            self.source.read([(Side::Folded, &mut *left)], &mut outputs.work.window, outputs.loops);
+            self.source.read_mono(left, &mut outputs.work.window, outputs.loops);
             [left; 2]
-        }
-    }
-
-    #[inline]
-    fn delayed_sides<'a>(
-        &mut self,
-        span: Range<usize>,
-        scratch: Scratch<'a>,
-        outputs: &mut Outputs,
-    ) -> [&'a [i16]; 2] {
-        let Route::Delayed(Delay { line, tap }) = &mut self.route else { return [&[]; 2] };
-        let mut line = Line::new(scratch.line, line);
-        line.write(span.clone(), |out| {
-            self.source.read_mono(out, &mut outputs.work.window, outputs.loops)
-        });
-        line.reach_back(tap.reach());
-        match tap.steady() {
-            Some(frames) => line.finish(span, frames),
-            None => {
-                let right = &mut scratch.blocks[0][span.clone()];
-                tap.read(&line, span.clone(), right);
-                [line.finish(span, 0)[0], right]
-            }
         }
     }
 }

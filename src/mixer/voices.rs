@@ -70,7 +70,7 @@ impl<const VOICES: usize> Voices<VOICES> {
 
     pub fn retune(&mut self, rate_hz: u32) {
         for voice in self.slots.iter_mut().filter_map(Slot::get_mut) {
-            voice.source.reader.retune(rate_hz);
+            voice.retune(rate_hz);
         }
     }
 
@@ -79,18 +79,48 @@ impl<const VOICES: usize> Voices<VOICES> {
         slots.filter_map(|(index, slot)| Some((index, slot.get()?)))
     }
 
+    #[inline(always)]
+    pub fn slots(&mut self) -> &mut [Slot<Voice>] {
+        &mut self.slots[..self.span]
+    }
+
     /// Mixes what is left of the block for every voice.
-    pub fn mix<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>) {
-        let mut outputs = Outputs::new(desk.sums, desk.work, desk.machine, desk.loops);
-        for (slot, memory) in self.slots[..self.span].iter_mut().zip(&mut *desk.memory) {
-            if let Some(voice) = slot.get_mut()
-                && let Some(offset) = voice.mix(BLOCK_FRAMES, memory.scratch(), &mut outputs)
-            {
+    #[inline(always)]
+    pub fn mix<'a, const PSDMAX: usize>(
+        &mut self,
+        outputs: &mut Outputs<'a>,
+        memory: &'a mut [VoiceMemory<PSDMAX>],
+        link: &mut Link,
+    ) {
+        // Kept apart from the long way, this loop has its few variables in registers.
+        let first_busy = self.slots().iter_mut().position(|slot| {
+            slot.get_mut()
+                .is_some_and(|voice| !voice.cruise.mix_in_place(&mut voice.source.reader, outputs))
+        });
+        if let Some(index) = first_busy {
+            self.mix_from(index, outputs, memory, link);
+        }
+    }
+
+    #[inline(never)]
+    fn mix_from<'a, const PSDMAX: usize>(
+        &mut self,
+        first: usize,
+        outputs: &mut Outputs<'a>,
+        memory: &'a mut [VoiceMemory<PSDMAX>],
+        link: &mut Link,
+    ) {
+        for (slot, memory) in self.slots[first..self.span].iter_mut().zip(&mut memory[first..]) {
+            let Some(voice) = slot.get_mut() else { continue };
+            if voice.cruise.resample(&mut voice.source.reader, memory.first_block(), outputs) {
+                voice.cruise.add([&*memory.first_block(); 2], outputs);
+            } else if voice.cruise.mix_in_place(&mut voice.source.reader, outputs) {
+                continue;
+            } else if let Some(offset) = voice.mix(BLOCK_FRAMES, memory.scratch(), outputs) {
                 let ending = voice.source.ending();
-                self.census.release(slot, desk.link, desk.frame + offset as u64, ending);
+                self.census.release(slot, link, outputs.frame + offset as u64, ending);
             }
         }
-        outputs.finish();
         while self.span > 0 && self.slots[self.span - 1].get().is_none() {
             self.span -= 1;
         }
@@ -105,8 +135,7 @@ impl<const VOICES: usize> Voices<VOICES> {
     ) {
         let slot = &mut self.slots[index];
         let Some(voice) = slot.get_mut() else { return };
-        let outputs = Outputs::new(desk.sums, desk.work, desk.machine, desk.loops);
-        if let Some(offset) = mix_alone(voice, offset, &mut desk.memory[index], outputs) {
+        if let Some(offset) = mix_alone(voice, offset, index, desk, false) {
             let ending = voice.source.ending();
             self.census.release(slot, desk.link, desk.frame + offset as u64, ending);
         }
@@ -130,30 +159,19 @@ impl<const VOICES: usize> Voices<VOICES> {
     /// Mixes the voice's whole fade at once, into this block and the next, so its slot is free now.
     fn steal<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>, index: usize, offset: usize) {
         self.catch_up(desk, index, offset);
-        let memory = &mut desk.memory[index];
         let frame = desk.frame + offset as u64;
         if let Some(voice) = self.slots[index].get_mut().filter(|voice| voice.started < frame) {
             voice.fade_out();
-            mix_alone(
-                voice,
-                BLOCK_FRAMES,
-                memory,
-                Outputs::new(desk.sums, desk.work, desk.machine, desk.loops),
-            );
+            mix_alone(voice, BLOCK_FRAMES, index, desk, false);
             // Plugins slide from block to block, so their fade is the whole of the next.
-            let faded_by = match memory.chain.tenant() {
+            let faded_by = match desk.memory[index].chain.tenant() {
                 Some(chain) => {
                     chain.change(Change::Gain(Gain::ZERO));
                     desk.frame + 2 * BLOCK_FRAMES as u64
                 }
                 None => frame + RAMP_FRAMES as u64,
             };
-            mix_alone(
-                voice,
-                BLOCK_FRAMES,
-                memory,
-                Outputs::new(desk.next_sums, desk.work, desk.machine, desk.loops),
-            );
+            mix_alone(voice, BLOCK_FRAMES, index, desk, true);
             self.sound_until(faded_by);
         }
         self.census.release(&mut self.slots[index], desk.link, frame, Ending::Stolen);
@@ -184,7 +202,7 @@ impl<const VOICES: usize> Voices<VOICES> {
             scratch.chain.move_out();
             if let Some(plugins) = plugins {
                 let build =
-                    |memory: &mut _| Chain::new(plugins, memory, desk.machine, scratch.line);
+                    |memory: &mut _| Chain::new(plugins, memory, desk.machine, scratch.line.len());
                 if scratch.chain.move_in(build).is_err() {
                     return desk.link.report_end(id, frame, Ending::NoMemory);
                 }
@@ -220,6 +238,7 @@ impl<const VOICES: usize> Voices<VOICES> {
     }
 
     /// Gives voices with plugins their parameters for this block.
+    #[inline(never)]
     pub fn place<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>) {
         // They come in much the same order as the slots, so each search starts at the last find.
         let mut last = 0;
@@ -233,7 +252,7 @@ impl<const VOICES: usize> Voices<VOICES> {
                         .source
                         .reader
                         .set_pitch(placing.params.pitch, desk.machine.format.rate_hz);
-                    chain.place(&placing.params);
+                    chain.place(&placing.params, placing.blocks);
                     last = index;
                     break;
                 }
@@ -268,13 +287,15 @@ impl<const VOICES: usize> Voices<VOICES> {
 }
 
 #[inline(never)]
-fn mix_alone<'a, const PSDMAX: usize>(
+fn mix_alone<const PSDMAX: usize>(
     voice: &mut Voice,
     until: usize,
-    memory: &'a mut VoiceMemory<PSDMAX>,
-    mut outputs: Outputs<'a>,
+    index: usize,
+    desk: &mut Desk<PSDMAX>,
+    into_next_block: bool,
 ) -> Option<usize> {
-    let ended = voice.mix(until, memory.scratch(), &mut outputs);
+    let (mut outputs, memory, _) = desk.outputs(into_next_block);
+    let ended = voice.mix(until, memory[index].scratch(), &mut outputs);
     outputs.finish();
     ended
 }

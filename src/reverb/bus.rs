@@ -72,15 +72,16 @@ impl Bus {
         }
     }
 
-    /// Adds one block of the tail to `out`.
+    /// Adds one block of the tail to `out`. One that `is_cut` fades out in it.
     pub fn process(
         &mut self,
         memory: &mut [i32],
         send: Option<&Totals>,
-        out: &mut [Sum; 2],
+        is_cut: bool,
+        out: &mut [&mut Sum; 2],
         loops: Loops,
     ) {
-        if self.is_moving {
+        if self.is_moving || is_cut {
             self.fade_out(memory, reserve(out), loops);
         }
         if send.is_some() {
@@ -147,7 +148,7 @@ impl Bus {
     }
 }
 
-fn reserve(out: &mut [Sum; 2]) -> [&mut Totals; 2] {
+fn reserve<'s>(out: &'s mut [&mut Sum; 2]) -> [&'s mut Totals; 2] {
     let [left, right] = out;
     let gain_q11 = (LIMIT_FULL_SCALES as u32) << GAIN_BITS;
     [left.reserve(gain_q11), right.reserve(gain_q11)]

@@ -40,6 +40,25 @@ const DESIGNS: [Design; 3] = [
 
 const MEMORY_WORDS: usize = DESIGNS[0].capacity + DESIGNS[1].capacity + DESIGNS[2].capacity;
 
+/// What becomes of a bus's tail once nothing feeds it.
+#[derive(Clone, Copy)]
+pub(crate) enum Tails {
+    Whole,
+    UntilAnotherIsFed,
+    Cut,
+}
+
+impl Tails {
+    /// Those of the `ringing` buses, a bit each, that play on while the `fed` ones are fed.
+    pub(crate) fn spared(self, ringing: u8, fed: u8) -> u8 {
+        match self {
+            Self::Whole => ringing,
+            Self::UntilAnotherIsFed if fed == 0 => ringing,
+            _ => ringing & fed,
+        }
+    }
+}
+
 /// The memory of the short, medium and long bus: 119 KB, so keep it off a small stack.
 pub struct Buses {
     buses: [Bus; 3],
@@ -66,13 +85,32 @@ impl Buses {
     }
 
     /// Whether any tail has yet to die.
+    #[inline]
     pub(crate) fn is_ringing(&self) -> bool {
-        self.buses.iter().any(Bus::is_ringing)
+        let [short, medium, long] = &self.buses;
+        short.is_ringing() | medium.is_ringing() | long.is_ringing()
+    }
+
+    /// A bit for each bus whose tail has yet to die.
+    pub(crate) fn ringing(&self) -> u8 {
+        bits(self.buses.each_ref().map(Bus::is_ringing))
     }
 
     /// Takes one block of each send, and adds the tails to `out`. The sends are then spent.
-    pub(crate) fn process(&mut self, sends: &mut [Sum; 3], out: &mut [Sum; 2], loops: Loops) {
-        self.each(|index, bus, memory| bus.process(memory, sends[index].sound(), out, loops));
+    #[inline(never)]
+    pub(crate) fn process(
+        &mut self,
+        sends: &mut [Sum; 3],
+        mut out: [&mut Sum; 2],
+        tails: Tails,
+        loops: Loops,
+    ) {
+        let sends = sends.each_mut().map(Sum::sound);
+        let ringing = self.ringing();
+        let cut = ringing & !tails.spared(ringing, bits(sends.map(|send| send.is_some())));
+        self.each(|index, bus, memory| {
+            bus.process(memory, sends[index], cut >> index & 1 == 1, &mut out, loops)
+        });
     }
 
     fn each(&mut self, mut visit: impl FnMut(usize, &mut Bus, &mut [i32])) {
@@ -83,6 +121,10 @@ impl Buses {
             visit(index, bus, memory);
         }
     }
+}
+
+fn bits([short, medium, long]: [bool; 3]) -> u8 {
+    u8::from(short) | u8::from(medium) << 1 | u8::from(long) << 2
 }
 
 impl Default for Buses {

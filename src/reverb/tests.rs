@@ -27,10 +27,10 @@ impl Rig {
         let (mut sends, mut out) = ([const { Sum::new() }; 3], [const { Sum::new() }; 2]);
         for (send, gain_q11) in sends.iter_mut().zip(gains_q11) {
             let mut adder = Adder::new(send, self.loops);
-            (0..self.voices).for_each(|_| adder.add_block(input, gain_q11));
+            (0..self.voices).for_each(|_| adder.add_block(input, gain_q11 as u32));
             adder.finish();
         }
-        self.buses.process(&mut sends, &mut out, self.loops);
+        self.buses.process(&mut sends, out.each_mut(), Tails::Whole, self.loops);
         for (heard, out) in self.heard.iter_mut().zip(&mut out) {
             heard.extend(out.samples().0.map(f64::from));
         }

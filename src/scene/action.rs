@@ -1,9 +1,11 @@
 //! What may follow `at` and a time.
 
+use core::ptr;
+
 use super::units;
 use crate::mixer::{Command, Gain, Pan, Pitch, Play, VoiceId};
 use crate::sound::Sound;
-use crate::spatial::{Emitter, Plugins, Point, Registry, Track};
+use crate::spatial::{Emitter, PAN, Plugins, Point, Registry, TAPS, Track};
 use crate::text::{Cause, Decimal, Line, PluginNames, Setting};
 
 /// The name that `move` knows the listener by.
@@ -208,7 +210,15 @@ impl<'t> PlayLine<'t> {
             (None, true) => Plugins { source_override: spatial.source_override, ..Plugins::NONE },
             (None, false) => Plugins::NONE,
         };
-        self.plugins.choose(registry, otherwise)
+        let plugins = self.plugins.choose(registry, otherwise)?;
+        let ignores_direction =
+            |plugin: &_| [&TAPS, &PAN].into_iter().any(|it| ptr::eq(it, plugin));
+        if self.tuning.sets_direction() && plugins.spatializer.is_some_and(ignores_direction) {
+            return Err(Cause::Rule(
+                "this spatializer places a sound by its position, not psd or pan",
+            ));
+        }
+        Ok(plugins)
     }
 
     pub fn emitter(&self) -> Emitter {

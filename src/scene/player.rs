@@ -94,9 +94,11 @@ impl Player {
         let Memory { cues, voices, buses, seats, stages, overrides } = memory;
         mixer.set_buses(buses);
         mixer.set_plugin_memory(stages.as_flattened_mut());
+        let mut director = Director::new(mixer.machine(), seats, overrides.as_flattened_mut());
+        director.set_least_lead(Self::LEAD_FRAMES as u32 / 2);
         Self {
             control: mixer.connect(queues),
-            director: Director::new(mixer.machine(), seats, overrides.as_flattened_mut()),
+            director,
             machine: mixer.machine(),
             registry: &Registry::BUILT_IN,
             default_plugins: Plugins::SPATIAL,
@@ -123,12 +125,27 @@ impl Player {
         &mut self.control
     }
 
+    /// What plans the scene's sounds that have plugins.
+    pub fn director(&self) -> &Director {
+        &self.director
+    }
+
     /// Checks the scene as a whole, and calls `load` once for each sound that it names. After an
     /// error the player holds an empty scene.
     pub fn load<E>(
         &mut self,
         scene: Scene<'static>,
         mut load: impl FnMut(&'static str) -> Result<Sound<'static>, E>,
+    ) -> Result<(), LineError<'static, E>> {
+        self.load_with(scene, &mut load)
+    }
+
+    /// One copy of the code, however many closures a kernel loads with.
+    #[inline(never)]
+    fn load_with<E>(
+        &mut self,
+        scene: Scene<'static>,
+        mut load: &mut dyn FnMut(&'static str) -> Result<Sound<'static>, E>,
     ) -> Result<(), LineError<'static, E>> {
         self.cues.clear();
         (self.scene, self.machine.format) = (scene, scene.format);

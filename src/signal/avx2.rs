@@ -8,14 +8,16 @@ use core::arch::x86_64::*;
 
 use bytemuck::{cast, cast_mut, cast_slice, cast_slice_mut};
 
-use super::loops::{CpuPath, GROUP, Slope, StereoBytes, Table, Tap, gain_pairs};
+use super::batch::{Batch, Quad};
+use super::loops::{CpuPath, Effort, GROUP, Slope, Stage, StereoBytes, Table};
 use super::sum::HALF_SAMPLE;
 use super::{GAIN_BITS, PHASE_BITS, PHASE_ONE, Totals, sse2};
 
-pub(super) const TABLE: Table = Table {
+pub(super) static TABLE: Table = Table {
     path: CpuPath::Avx2,
-    start_taps: taps::<false>,
-    add_taps: taps::<true>,
+    effort: Effort { steady_tap: 90, sloped_tap: 300, resample: 700, bus: 3_000, output: 400 },
+    add_batch,
+    interleave: None,
     add_sloped,
     resample,
     pack,
@@ -30,9 +32,20 @@ fn series(start: i32, step: i32, multiples: [i32; 8]) -> __m256i {
 }
 
 #[target_feature(enable = "avx2")]
-fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
-    let [a, b, c, d] = taps.map(|tap| tap.samples.as_chunks::<16>().0);
-    let [gains_ab, gains_cd] = gain_pairs(taps).map(|pair| _mm256_set1_epi32(pair));
+fn add_batch(sum: &mut Totals, batch: &Batch, stage: Stage) {
+    let mut quads = batch.quads();
+    if !stage.is_started
+        && let Some(quad) = quads.next()
+    {
+        add_quad::<false>(sum, quad);
+    }
+    quads.for_each(|quad| add_quad::<true>(sum, quad));
+}
+
+#[target_feature(enable = "avx2")]
+fn add_quad<const STARTED: bool>(sum: &mut Totals, (blocks, &gains_q11): Quad) {
+    let [a, b, c, d] = blocks.map(|block| block.as_chunks::<16>().0);
+    let [gains_ab, gains_cd] = cast::<_, [i32; 2]>(gains_q11).map(|pair| _mm256_set1_epi32(pair));
     let totals: &mut [[[i32; 8]; 2]] = cast_slice_mut(&mut sum.0);
     for (i, totals) in totals.iter_mut().enumerate() {
         let [a, b, c, d] = [a[i], b[i], c[i], d[i]].map(cast);

@@ -1,8 +1,8 @@
 //! A delay line that is written and read in runs.
 //!
 //! Its memory is a ring of whole blocks followed by a copy of the ring's start, so a run that
-//! crosses the seam is still one slice. It need not be cleared: [`Line::reach_back`] zeroes only
-//! as much of an earlier voice's sound as is about to be heard.
+//! crosses the seam is still one slice. It need not be cleared: [`Line::reach_back`] replaces
+//! only as much of an earlier voice's sound as is about to be heard.
 
 use core::ops::Range;
 
@@ -63,18 +63,16 @@ impl<'a, 's> Line<'a, 's> {
         result
     }
 
-    /// Makes the `frames` before the present block readable. Before the voice began is silence.
+    /// Makes the `frames` before the present block readable. For those that were never written,
+    /// `recall` is given a run to fill, and how long before the block it starts.
     #[inline]
-    pub fn reach_back(&mut self, frames: usize) {
-        if self.state.valid < frames {
-            let start = self.index(0, frames);
-            let wanted = frames - self.state.valid;
-            let first = start..(start + wanted).min(self.ring_frames());
-            for run in [0..wanted - first.len(), first] {
-                self.memory[run.clone()].fill(0);
-                self.mirror(run);
-            }
-            self.state.valid = frames;
+    pub fn reach_back(&mut self, frames: usize, mut recall: impl FnMut(usize, &mut [i16])) {
+        while self.state.valid < frames {
+            let end = self.index(0, self.state.valid + 1) + 1;
+            let run = end.saturating_sub(frames - self.state.valid)..end;
+            self.state.valid += run.len();
+            recall(self.state.valid, &mut self.memory[run.clone()]);
+            self.mirror(run);
         }
     }
 

@@ -4,7 +4,8 @@
 
 use core::fmt;
 
-use super::{BLOCK_FRAMES, Block, PHASE_BITS, PHASE_ONE, Totals, scalar};
+use super::batch::Batch;
+use super::{BLOCK_FRAMES, PHASE_BITS, PHASE_ONE, Totals, scalar};
 
 /// An instruction set that the mixer has loops for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,15 +43,14 @@ impl fmt::Display for CpuPath {
     }
 }
 
-/// A block and the gain to add it at.
+/// Where in a sum's life a batch comes.
 #[derive(Clone, Copy)]
-pub(super) struct Tap<'a> {
-    pub samples: &'a Block,
-    pub gain_q11: i16,
-}
-
-impl Tap<'_> {
-    pub const SILENT: Self = Self { samples: &[0; BLOCK_FRAMES], gain_q11: 0 };
+pub(super) struct Stage {
+    /// If not, the batch is added to half a sample.
+    pub is_started: bool,
+    /// The last quad leaves 16-bit samples at the start of the totals, which saves a pass. It must
+    /// not be the one that starts them.
+    pub closes: bool,
 }
 
 /// A gain that changes as it is applied.
@@ -62,8 +62,12 @@ pub(super) struct Slope {
     pub step: i32,
     /// Added after each [`GROUP`] instead, which costs scalar code half as much. Only for whole blocks.
     pub stair: i32,
+    /// 0 or [`FINE_BITS`].
     pub extra_bits: u32,
 }
+
+/// The bits that a gain under 1 has room for, beyond Q11.
+pub(super) const FINE_BITS: u32 = 4;
 
 impl Slope {
     #[inline]
@@ -74,16 +78,27 @@ impl Slope {
 }
 
 /// A block of 16-bit stereo as the card reads it.
-pub(super) type StereoBytes = [u8; 4 * BLOCK_FRAMES];
+pub(crate) type StereoBytes = [u8; 4 * BLOCK_FRAMES];
 
 /// Loops over slices take a multiple of this many frames, and at least that many.
 pub(super) const GROUP: usize = 16;
 
+/// Roughly what the loops take for a block: instructions, with a scalar multiply counted as six.
+pub(crate) struct Effort {
+    pub steady_tap: u32,
+    pub sloped_tap: u32,
+    pub resample: u32,
+    pub bus: u32,
+    pub output: u32,
+}
+
 /// Calling any of these needs a CPU that has `path`, and slices as [`Loops`] cuts them.
 pub(super) struct Table {
     pub path: CpuPath,
-    pub start_taps: unsafe fn(&mut Totals, &[Tap; 4]),
-    pub add_taps: unsafe fn(&mut Totals, &[Tap; 4]),
+    pub effort: Effort,
+    pub add_batch: unsafe fn(&mut Totals, &Batch, Stage),
+    /// Joins two sums that were closed. Only a path that has this can close them.
+    pub interleave: Option<unsafe fn(&Totals, &Totals, &mut StereoBytes)>,
     pub add_sloped: unsafe fn(&mut [i32], &[i16], Slope),
     pub resample: unsafe fn(&[i16], u32, u32, &mut [i16]),
     pub pack: unsafe fn(&Totals, &Totals, &mut StereoBytes),
@@ -138,12 +153,29 @@ impl Loops {
         &self.0.lattice
     }
 
-    /// Adds four taps to `sum`, or to half a sample if it has not been `started`.
-    #[inline]
-    pub(super) fn add_taps(self, sum: &mut Totals, started: bool, taps: &[Tap; 4]) {
-        let add = if started { self.0.add_taps } else { self.0.start_taps };
+    pub(crate) fn effort(self) -> &'static Effort {
+        &self.0.effort
+    }
+
+    /// Adds a padded batch that is not empty.
+    #[inline(always)]
+    pub(super) fn add_batch(self, sum: &mut Totals, batch: &Batch, stage: Stage) {
         // SAFETY: `self` vouches for the CPU, and the types for the lengths.
-        unsafe { add(sum, taps) }
+        unsafe { (self.0.add_batch)(sum, batch, stage) }
+    }
+
+    #[inline(always)]
+    pub(super) fn can_close(self) -> bool {
+        self.0.interleave.is_some()
+    }
+
+    /// Interleaves two sums that were closed.
+    #[inline(always)]
+    pub(super) fn interleave(self, left: &Totals, right: &Totals, out: &mut StereoBytes) {
+        if let Some(interleave) = self.0.interleave {
+            // SAFETY: `self` vouches for the CPU, and the types for the lengths.
+            unsafe { interleave(left, right, out) }
+        }
     }
 
     pub(super) fn add_sloped(self, sum: &mut [i32], samples: &[i16], slope: Slope) {
@@ -180,6 +212,25 @@ impl Loops {
         }
     }
 
+    /// [`Self::resample`] for a whole block. Returns whether `source` was long enough.
+    #[inline]
+    pub(crate) fn resample_block(
+        self,
+        source: &[i16],
+        phase_q15: u32,
+        step_q15: u32,
+        out: &mut super::Block,
+    ) -> bool {
+        let (phase_q15, step_q15) = (phase_q15 % PHASE_ONE, step_q15 % (256 * PHASE_ONE));
+        // A little more than the reach, and quicker to work out.
+        let fits = (step_q15 >> (PHASE_BITS - BLOCK_FRAMES.ilog2())) as usize + 3 <= source.len();
+        if fits {
+            // SAFETY: `self` vouches for the CPU, and `source` was just seen to be long enough.
+            unsafe { (self.0.resample)(source, phase_q15, step_q15, out) }
+        }
+        fits
+    }
+
     /// Rounds, saturates and interleaves two Q11 sums.
     pub(crate) fn pack(self, left: &Totals, right: &Totals, out: &mut StereoBytes) {
         // SAFETY: `self` vouches for the CPU, and the types for the lengths.
@@ -206,12 +257,4 @@ fn is_usable(path: CpuPath) -> bool {
         #[cfg(not(all(feature = "x86", target_arch = "x86_64", target_feature = "sse2")))]
         CpuPath::Avx2 => false,
     }
-}
-
-/// Two taps' gains as `pmaddwd` wants them, for each half of `taps`.
-#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
-#[inline]
-pub(super) fn gain_pairs(taps: &[Tap; 4]) -> [i32; 2] {
-    let pair = |a: &Tap, b: &Tap| i32::from(a.gain_q11) | i32::from(b.gain_q11) << 16;
-    [pair(&taps[0], &taps[1]), pair(&taps[2], &taps[3])]
 }

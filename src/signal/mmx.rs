@@ -3,14 +3,22 @@
 
 #![allow(unsafe_code)]
 
-use super::loops::{CpuPath, Slope, StereoBytes, Table, Tap, gain_pairs};
+use super::batch::{Batch, Quad};
+use super::loops::{CpuPath, Effort, FINE_BITS, Slope, Stage, StereoBytes, Table};
 use super::sum::HALF_SAMPLE;
 use super::{BLOCK_FRAMES, GAIN_BITS, PHASE_BITS, Totals};
 
-pub(super) const TABLE: Table = Table {
+pub(super) static TABLE: Table = Table {
     path: CpuPath::Mmx,
-    start_taps: taps::<false>,
-    add_taps: taps::<true>,
+    effort: Effort {
+        steady_tap: 330,
+        sloped_tap: 1_100,
+        resample: 2_000,
+        bus: 12_000,
+        output: 1_200,
+    },
+    add_batch,
+    interleave: Some(interleave),
     add_sloped,
     resample,
     pack,
@@ -34,27 +42,56 @@ macro_rules! mmx {
 mod lattice;
 
 #[inline(never)]
-unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
-    let [a, b, c, d] = taps.map(|tap| tap.samples.as_ptr_range().end);
-    let [gains_ab, gains_cd] = gain_pairs(taps);
-    let constants = [gains_ab, gains_ab, gains_cd, gains_cd, HALF_SAMPLE, HALF_SAMPLE];
+unsafe fn add_batch(sum: &mut Totals, batch: &Batch, stage: Stage) {
+    let (mut left, last) = (batch.len() / 4, usize::from(stage.closes));
+    // SAFETY: the caller vouches for the CPU, and for a quad each to start and to close with.
+    unsafe {
+        if !stage.is_started {
+            left -= 1;
+            add_quad::<false, false>(sum, batch.quad(left));
+        }
+        while left > last {
+            left -= 1;
+            add_quad::<true, false>(sum, batch.quad(left));
+        }
+        if stage.closes {
+            add_quad::<true, true>(sum, batch.quad(0));
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn add_quad<const STARTED: bool, const CLOSES: bool>(
+    sum: &mut Totals,
+    (blocks, gains_q11): Quad,
+) {
     // SAFETY: reads one block of each tap and writes one block of totals.
     unsafe {
         mmx!(
             "movq mm5, [{i}]",
-            "movq mm6, [{i} + 8]",
-            "movq mm7, [{i} + 16]",
+            "movq mm6, mm5",
+            "punpckldq mm5, mm5",
+            "punpckhdq mm6, mm6",
+            ".if {started} == 0",
+            "pcmpeqd mm7, mm7",
+            "psrld mm7, 31",
+            "pslld mm7, {half_bit}",
+            ".endif",
+            "mov {d}, [{a} + 3 * {pointer}]",
+            "mov {c}, [{a} + 2 * {pointer}]",
+            "mov {b}, [{a} + {pointer}]",
+            "mov {a}, [{a}]",
             "mov {i}, -2 * {frames}",
             "2:",
             ".irp at, 0, 8, 16, 24, 32, 40, 48, 56",
-            "movq mm0, [{a} + {i} + \\at]",
-            "movq mm2, [{c} + {i} + \\at]",
+            "movq mm0, [{a} + {i} + \\at + 2 * {frames}]",
+            "movq mm2, [{c} + {i} + \\at + 2 * {frames}]",
             "movq mm1, mm0",
             "movq mm3, mm2",
-            "punpcklwd mm0, [{b} + {i} + \\at]",
-            "punpckhwd mm1, [{b} + {i} + \\at]",
-            "punpcklwd mm2, [{d} + {i} + \\at]",
-            "punpckhwd mm3, [{d} + {i} + \\at]",
+            "punpcklwd mm0, [{b} + {i} + \\at + 2 * {frames}]",
+            "punpckhwd mm1, [{b} + {i} + \\at + 2 * {frames}]",
+            "punpcklwd mm2, [{d} + {i} + \\at + 2 * {frames}]",
+            "punpckhwd mm3, [{d} + {i} + \\at + 2 * {frames}]",
             "pmaddwd mm0, mm5",
             "pmaddwd mm1, mm5",
             "pmaddwd mm2, mm6",
@@ -68,26 +105,49 @@ unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
             ".endif",
             "paddd mm0, mm2",
             "paddd mm1, mm3",
+            ".if {closes}",
+            "psrad mm0, {bits}",
+            "psrad mm1, {bits}",
+            "packssdw mm0, mm1",
+            "movq [{sum} + {i} + \\at - 2 * {frames}], mm0",
+            ".else",
             "movq [{sum} + 2 * {i} + 2 * \\at], mm0",
             "movq [{sum} + 2 * {i} + 2 * \\at + 8], mm1",
+            ".endif",
             ".endr",
             "add {i}, 64",
             "jnz 2b";
-            i = inout(reg) constants.as_ptr() => _,
-            a = in(reg) a, b = in(reg) b, c = in(reg) c, d = in(reg) d,
+            i = inout(reg) gains_q11.as_ptr() => _,
+            a = inout(reg) blocks.as_ptr() => _, b = out(reg) _, c = out(reg) _, d = out(reg) _,
             sum = in(reg) sum.0.as_mut_ptr_range().end,
             frames = const BLOCK_FRAMES,
+            half_bit = const HALF_SAMPLE.ilog2(),
+            pointer = const size_of::<usize>(),
+            bits = const GAIN_BITS,
+            closes = const CLOSES as u8,
             started = const STARTED as u8,
         );
     }
 }
 
-/// A sample goes in the top half of a lane whose bottom is zero, so `pmaddwd` multiplies it by the
-/// top half of the gain and ignores the gain's fraction.
+/// The shift is an immediate, because DOSBox-X gets `psrad` by a register wrong.
 #[inline(never)]
 unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
-    let Slope { start, step, stair, extra_bits } = slope;
-    let constants = [start, start + step, 2 * step, 2 * step, extra_bits as i32, 0, stair, stair];
+    // SAFETY: the caller's promises are passed on.
+    unsafe {
+        match slope.extra_bits {
+            0 => add_sloped_by::<0>(sum, samples, slope),
+            _ => add_sloped_by::<FINE_BITS>(sum, samples, slope),
+        }
+    }
+}
+
+/// A sample goes in the top half of a lane whose bottom is zero, so `pmaddwd` multiplies it by the
+/// top half of the gain and ignores the gain's fraction.
+#[inline(always)]
+unsafe fn add_sloped_by<const EXTRA_BITS: u32>(sum: &mut [i32], samples: &[i16], slope: Slope) {
+    let Slope { start, step, stair, .. } = slope;
+    let constants = [start, start + step, 2 * step, 2 * step, stair, stair];
     // SAFETY: the caller gives two slices of the same whole groups.
     unsafe {
         mmx!(
@@ -104,19 +164,22 @@ unsafe fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
             "paddd mm5, mm6",
             "pmaddwd mm1, mm5",
             "paddd mm5, mm6",
-            "psrad mm0, mm7",
-            "psrad mm1, mm7",
+            ".if {extra_bits}",
+            "psrad mm0, {extra_bits}",
+            "psrad mm1, {extra_bits}",
+            ".endif",
             "paddd mm0, [{sum} + 2 * {i} + 2 * \\at]",
             "paddd mm1, [{sum} + 2 * {i} + 2 * \\at + 8]",
             "movq [{sum} + 2 * {i} + 2 * \\at], mm0",
             "movq [{sum} + 2 * {i} + 2 * \\at + 8], mm1",
             ".endr",
-            "paddd mm5, [{constants} + 24]",
+            "paddd mm5, mm7",
             "add {i}, 32",
             "jnz 2b";
             constants = in(reg) constants.as_ptr(),
             i = inout(reg) -2 * samples.len() as isize => _,
             samples = in(reg) samples.as_ptr_range().end,
+            extra_bits = const EXTRA_BITS,
             sum = in(reg) sum.as_mut_ptr_range().end,
         );
     }
@@ -237,6 +300,31 @@ unsafe fn pack(left: &Totals, right: &Totals, out: &mut StereoBytes) {
             right = in(reg) right.0.as_ptr_range().end,
             out = in(reg) out.as_mut_ptr_range().end,
             bits = const GAIN_BITS,
+        );
+    }
+}
+
+#[inline(never)]
+unsafe fn interleave(left: &Totals, right: &Totals, out: &mut StereoBytes) {
+    // SAFETY: reads a block of words from the start of each side, and writes one block of frames.
+    unsafe {
+        mmx!(
+            "2:",
+            ".irp at, 0, 8, 16, 24, 32, 40, 48, 56",
+            "movq mm0, [{left} + {i} + \\at + 2 * {frames}]",
+            "movq mm1, mm0",
+            "punpcklwd mm0, [{right} + {i} + \\at + 2 * {frames}]",
+            "punpckhwd mm1, [{right} + {i} + \\at + 2 * {frames}]",
+            "movq [{out} + 2 * {i} + 2 * \\at + 4 * {frames}], mm0",
+            "movq [{out} + 2 * {i} + 2 * \\at + 4 * {frames} + 8], mm1",
+            ".endr",
+            "add {i}, 64",
+            "jnz 2b";
+            i = inout(reg) -2 * BLOCK_FRAMES as isize => _,
+            left = in(reg) left.0.as_ptr(),
+            right = in(reg) right.0.as_ptr(),
+            out = in(reg) out.as_mut_ptr(),
+            frames = const BLOCK_FRAMES,
         );
     }
 }

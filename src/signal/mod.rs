@@ -8,10 +8,14 @@
 //! | sum | Q11 samples in an `i32`, carried into a second word before it can overflow |
 //! | position between two samples | Q15 |
 
+mod adder;
 #[cfg(all(feature = "x86", target_arch = "x86_64"))]
 mod avx2;
+mod batch;
 mod gain;
 mod history;
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+mod i386;
 pub(crate) mod lattice;
 mod line;
 mod loops;
@@ -27,16 +31,18 @@ mod slide;
 mod sse2;
 mod sum;
 
+pub(crate) use adder::Adder;
 pub use gain::Gain;
 pub use history::History;
 pub(crate) use line::{LINE_MARGIN, Line, LineState};
+pub(crate) use loops::Effort;
 pub use loops::{CpuPath, Loops};
 pub use pan::Pan;
 pub use pitch::Pitch;
 pub use ramp::RAMP_FRAMES;
 pub(crate) use ramp::Ramp;
 pub use slide::Slide;
-pub(crate) use sum::{Adder, Sum, Totals};
+pub(crate) use sum::{Sum, Totals};
 
 /// The frames that the mixer works on at once. Blocks start on multiples of this frame number.
 pub const BLOCK_FRAMES: usize = 256;

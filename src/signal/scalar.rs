@@ -1,35 +1,53 @@
 //! The portable loops. They define what every other path must compute.
 
-use super::loops::{CpuPath, GROUP, Slope, StereoBytes, Table, Tap};
+use super::batch::Batch;
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+use super::i386 as fastest;
+use super::loops::{CpuPath, Effort, GROUP, Slope, Stage, StereoBytes, Table};
+#[cfg(not(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64"))))]
+use super::scalar as fastest;
 use super::sum::HALF_SAMPLE;
-use super::{GAIN_BITS, PHASE_BITS, PHASE_ONE, Totals, saturate};
+use super::{Block, GAIN_BITS, PHASE_BITS, PHASE_ONE, Totals, saturate};
 
-pub(super) const TABLE: Table = Table {
+pub(super) static TABLE: Table = Table {
     path: CpuPath::Scalar,
-    start_taps,
-    add_taps,
+    effort: Effort {
+        steady_tap: 2_100,
+        sloped_tap: 2_500,
+        resample: 3_700,
+        bus: 24_000,
+        output: 3_500,
+    },
+    add_batch,
+    interleave: None,
     add_sloped,
-    resample,
-    pack,
+    resample: fastest::resample,
+    pack: fastest::pack,
     lattice: super::lattice::SCALAR,
 };
 
 /// Frames per turn of a loop: enough to hide the loop, few enough for a 486's 8 KB cache.
 const UNROLL: usize = 32;
 
-fn start_taps(sum: &mut Totals, taps: &[Tap; 4]) {
-    sum.0.fill(HALF_SAMPLE);
-    add_taps(sum, taps);
+fn add_batch(sum: &mut Totals, batch: &Batch, Stage { mut is_started, .. }: Stage) {
+    for (blocks, gains_q11) in batch.quads() {
+        for (block, &gain_q11) in blocks.iter().zip(gains_q11) {
+            if !is_started {
+                add_tap::<false>(sum, block, gain_q11.into());
+            } else if gain_q11 != 0 {
+                add_tap::<true>(sum, block, gain_q11.into());
+            }
+            is_started = true;
+        }
+    }
 }
 
-fn add_taps(sum: &mut Totals, taps: &[Tap; 4]) {
-    for tap in taps.iter().filter(|tap| tap.gain_q11 != 0) {
-        let gain = i32::from(tap.gain_q11);
-        let totals = sum.0.as_chunks_mut::<UNROLL>().0;
-        for (totals, samples) in totals.iter_mut().zip(tap.samples.as_chunks::<UNROLL>().0) {
-            for (total, &sample) in totals.iter_mut().zip(samples) {
-                *total += i32::from(sample) * gain;
-            }
+#[inline(never)]
+fn add_tap<const STARTED: bool>(sum: &mut Totals, block: &Block, gain_q11: i32) {
+    let totals = sum.0.as_chunks_mut::<UNROLL>().0;
+    for (totals, samples) in totals.iter_mut().zip(block.as_chunks::<UNROLL>().0) {
+        for (total, &sample) in totals.iter_mut().zip(samples) {
+            *total = if STARTED { *total } else { HALF_SAMPLE } + i32::from(sample) * gain_q11;
         }
     }
 }
@@ -64,7 +82,8 @@ pub(super) fn resample(source: &[i16], mut position_q15: u32, step_q15: u32, out
     }
 }
 
-fn pack(left: &Totals, right: &Totals, out: &mut StereoBytes) {
+#[inline(never)]
+pub(super) fn pack(left: &Totals, right: &Totals, out: &mut StereoBytes) {
     let frames = out.as_chunks_mut::<2>().0.as_chunks_mut::<2>().0;
     for (frame, (left, right)) in frames.iter_mut().zip(left.0.iter().zip(&right.0)) {
         frame[0] = saturate(left >> GAIN_BITS).to_le_bytes();

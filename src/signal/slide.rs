@@ -2,7 +2,7 @@
 
 use core::ops::Mul;
 
-use super::loops::{GROUP, Slope};
+use super::loops::{FINE_BITS, GROUP, Slope};
 use super::{BLOCK_FRAMES, Block, GAIN_BITS, Gain, saturate};
 
 /// A gain that moves in a straight line, from a block's first frame to the next block's first.
@@ -50,7 +50,7 @@ impl Slide {
     /// of under 3% goes in stairs, whose error is 65 dB down.
     #[inline]
     pub(super) fn slope(self) -> Slope {
-        let extra_bits = if self.from.max(self.to) < Gain::UNITY { 4 } else { 0 };
+        let extra_bits = if self.from.max(self.to) < Gain::UNITY { FINE_BITS } else { 0 };
         let [start, end] =
             [self.from, self.to].map(|gain| (gain.q16() << (GAIN_BITS + extra_bits)) as i32);
         let change = end - start;

@@ -4,15 +4,17 @@
 
 #![allow(unsafe_code)]
 
-use super::loops::{CpuPath, Slope, StereoBytes, Table, Tap, gain_pairs};
+use super::batch::{Batch, Quad};
+use super::loops::{CpuPath, Effort, Slope, Stage, StereoBytes, Table};
 use super::mmx::Resampling;
 use super::sum::HALF_SAMPLE;
 use super::{BLOCK_FRAMES, GAIN_BITS, PHASE_BITS, Totals};
 
-pub(super) const TABLE: Table = Table {
+pub(super) static TABLE: Table = Table {
     path: CpuPath::Sse2,
-    start_taps: taps::<false>,
-    add_taps: taps::<true>,
+    effort: Effort { steady_tap: 180, sloped_tap: 650, resample: 1_650, bus: 8_000, output: 700 },
+    add_batch,
+    interleave: Some(interleave),
     add_sloped,
     resample,
     pack,
@@ -34,27 +36,54 @@ macro_rules! sse2 {
 mod lattice;
 
 #[inline(never)]
-unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
-    let [a, b, c, d] = taps.map(|tap| tap.samples.as_ptr_range().end);
-    let [gains_ab, gains_cd] = gain_pairs(taps);
-    let constants = [gains_ab, gains_cd, HALF_SAMPLE, 0];
+unsafe fn add_batch(sum: &mut Totals, batch: &Batch, stage: Stage) {
+    let (mut left, last) = (batch.len() / 4, usize::from(stage.closes));
+    // SAFETY: the caller vouches for the CPU, and for a quad each to start and to close with.
+    unsafe {
+        if !stage.is_started {
+            left -= 1;
+            add_quad::<false, false>(sum, batch.quad(left));
+        }
+        while left > last {
+            left -= 1;
+            add_quad::<true, false>(sum, batch.quad(left));
+        }
+        if stage.closes {
+            add_quad::<true, true>(sum, batch.quad(0));
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn add_quad<const STARTED: bool, const CLOSES: bool>(
+    sum: &mut Totals,
+    (blocks, gains_q11): Quad,
+) {
     // SAFETY: reads one block of each tap and writes one aligned block of totals.
     unsafe {
         sse2!(
-            "movdqu xmm7, [{i}]",
+            "movq xmm7, qword ptr [{i}]",
             "pshufd xmm5, xmm7, 0x00",
             "pshufd xmm6, xmm7, 0x55",
-            "pshufd xmm7, xmm7, 0xAA",
+            ".if {started} == 0",
+            "pcmpeqd xmm7, xmm7",
+            "psrld xmm7, 31",
+            "pslld xmm7, {half_bit}",
+            ".endif",
+            "mov {d}, [{a} + 3 * {pointer}]",
+            "mov {c}, [{a} + 2 * {pointer}]",
+            "mov {b}, [{a} + {pointer}]",
+            "mov {a}, [{a}]",
             "mov {i}, -2 * {frames}",
             "2:",
             ".irp at, 0, 16, 32, 48, 64, 80, 96, 112",
-            "movdqu xmm0, [{a} + {i} + \\at]",
-            "movdqu xmm4, [{b} + {i} + \\at]",
+            "movdqu xmm0, [{a} + {i} + \\at + 2 * {frames}]",
+            "movdqu xmm4, [{b} + {i} + \\at + 2 * {frames}]",
             "movdqa xmm1, xmm0",
             "punpcklwd xmm0, xmm4",
             "punpckhwd xmm1, xmm4",
-            "movdqu xmm2, [{c} + {i} + \\at]",
-            "movdqu xmm4, [{d} + {i} + \\at]",
+            "movdqu xmm2, [{c} + {i} + \\at + 2 * {frames}]",
+            "movdqu xmm4, [{d} + {i} + \\at + 2 * {frames}]",
             "movdqa xmm3, xmm2",
             "punpcklwd xmm2, xmm4",
             "punpckhwd xmm3, xmm4",
@@ -71,15 +100,26 @@ unsafe fn taps<const STARTED: bool>(sum: &mut Totals, taps: &[Tap; 4]) {
             ".endif",
             "paddd xmm0, xmm2",
             "paddd xmm1, xmm3",
+            ".if {closes}",
+            "psrad xmm0, {bits}",
+            "psrad xmm1, {bits}",
+            "packssdw xmm0, xmm1",
+            "movdqa [{sum} + {i} + \\at - 2 * {frames}], xmm0",
+            ".else",
             "movdqa [{sum} + 2 * {i} + 2 * \\at], xmm0",
             "movdqa [{sum} + 2 * {i} + 2 * \\at + 16], xmm1",
+            ".endif",
             ".endr",
             "add {i}, 128",
             "jnz 2b";
-            i = inout(reg) constants.as_ptr() => _,
-            a = in(reg) a, b = in(reg) b, c = in(reg) c, d = in(reg) d,
+            i = inout(reg) gains_q11.as_ptr() => _,
+            a = inout(reg) blocks.as_ptr() => _, b = out(reg) _, c = out(reg) _, d = out(reg) _,
             sum = in(reg) sum.0.as_mut_ptr_range().end,
             frames = const BLOCK_FRAMES,
+            half_bit = const HALF_SAMPLE.ilog2(),
+            pointer = const size_of::<usize>(),
+            bits = const GAIN_BITS,
+            closes = const CLOSES as u8,
             started = const STARTED as u8,
         );
     }
@@ -208,6 +248,31 @@ unsafe fn pack(left: &Totals, right: &Totals, out: &mut StereoBytes) {
             right = in(reg) right.0.as_ptr_range().end,
             out = in(reg) out.as_mut_ptr_range().end,
             bits = const GAIN_BITS,
+        );
+    }
+}
+
+#[inline(never)]
+unsafe fn interleave(left: &Totals, right: &Totals, out: &mut StereoBytes) {
+    // SAFETY: reads a block of words from the start of each side, and writes one block of frames.
+    unsafe {
+        sse2!(
+            "2:",
+            ".irp at, 0, 16, 32, 48, 64, 80, 96, 112",
+            "movdqa xmm0, [{left} + {i} + \\at + 2 * {frames}]",
+            "movdqa xmm1, xmm0",
+            "punpcklwd xmm0, [{right} + {i} + \\at + 2 * {frames}]",
+            "punpckhwd xmm1, [{right} + {i} + \\at + 2 * {frames}]",
+            "movdqu [{out} + 2 * {i} + 2 * \\at + 4 * {frames}], xmm0",
+            "movdqu [{out} + 2 * {i} + 2 * \\at + 4 * {frames} + 16], xmm1",
+            ".endr",
+            "add {i}, 128",
+            "jnz 2b";
+            i = inout(reg) -2 * BLOCK_FRAMES as isize => _,
+            left = in(reg) left.0.as_ptr(),
+            right = in(reg) right.0.as_ptr(),
+            out = in(reg) out.as_mut_ptr(),
+            frames = const BLOCK_FRAMES,
         );
     }
 }

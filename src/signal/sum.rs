@@ -4,11 +4,12 @@
 //! sum counts the gain that has gone in, and carries into a second word before it could overflow.
 //! Nothing is lost on the way, which leaves every loop free to group and order voices as it likes.
 
-use super::loops::{Slope, Tap};
-use super::{BLOCK_FRAMES, Block, GAIN_BITS, Loops, Ramp, Slide};
+use super::batch::Batch;
+use super::loops::{Slope, Stage, StereoBytes};
+use super::{BLOCK_FRAMES, Block, GAIN_BITS, Loops, Slide};
 
 /// The total Q11 gain that fits beside a fraction: 2^16 x 2^15 = 2^31.
-const HEADROOM: u32 = 1 << 16;
+pub(super) const HEADROOM: u32 = 1 << 16;
 
 /// Sums start here, so that dropping their fraction rounds them.
 pub(super) const HALF_SAMPLE: i32 = 1 << (GAIN_BITS - 1);
@@ -38,15 +39,30 @@ impl Sum {
         Self { fine: Totals::ZERO, coarse: Totals::ZERO, load: 0, started: false, carried: false }
     }
 
+    #[inline]
     pub fn clear(&mut self) {
         (self.load, self.started, self.carried) = (0, false, false);
     }
 
+    /// Whether anything has been added.
+    #[inline]
+    pub fn is_started(&self) -> bool {
+        self.started
+    }
+
+    #[inline]
     fn start(&mut self) {
         if !self.started {
-            self.fine.0.fill(HALF_SAMPLE);
-            self.started = true;
+            self.fill();
         }
+    }
+
+    /// A copy is quicker than a loop of stores.
+    #[inline(never)]
+    fn fill(&mut self) {
+        static STARTING: Totals = Totals([HALF_SAMPLE; _]);
+        self.fine.clone_from(core::hint::black_box(&STARTING));
+        self.started = true;
     }
 
     #[inline]
@@ -89,7 +105,48 @@ impl Sum {
         (self.started && self.fine.0.iter().any(|&fine| fine != HALF_SAMPLE)).then_some(&self.fine)
     }
 
-    fn add_sloped(&mut self, offset: usize, samples: &[i16], slope: Slope, loops: Loops) {
+    /// Adds a padded batch, whose gains add up to `load`.
+    pub(super) fn add_batch(&mut self, batch: &Batch, load: u32, loops: Loops) {
+        self.make_room(load);
+        let is_started = core::mem::replace(&mut self.started, true);
+        loops.add_batch(&mut self.fine, batch, Stage { is_started, closes: false });
+    }
+
+    /// Whether `batch` can be the last that is added, and [close](Self::close) the sum.
+    #[inline(always)]
+    pub(super) fn can_close(&self, batch: &Batch, load: u32) -> bool {
+        let starting_taps = if self.started { 0 } else { 4 };
+        batch.len() > starting_taps && !self.carried && self.load + load <= HEADROOM
+    }
+
+    /// Adds each side's last batch and packs the two, in fewer passes than it takes apart.
+    #[inline(always)]
+    pub(super) fn close(
+        [left, right]: [&mut Self; 2],
+        batches: [&Batch; 2],
+        loops: Loops,
+        out: &mut StereoBytes,
+    ) {
+        loops.add_batch(
+            &mut left.fine,
+            batches[0],
+            Stage { is_started: left.started, closes: true },
+        );
+        loops.add_batch(
+            &mut right.fine,
+            batches[1],
+            Stage { is_started: right.started, closes: true },
+        );
+        loops.interleave(&left.fine, &right.fine, out);
+    }
+
+    pub(super) fn add_sloped(
+        &mut self,
+        offset: usize,
+        samples: &[i16],
+        slope: Slope,
+        loops: Loops,
+    ) {
         let loudest = slope.start.max(slope.after(samples.len()).start);
         if loudest >> 16 != 0 {
             self.start();
@@ -107,6 +164,7 @@ impl Sum {
     }
 
     /// The sum in Q11, if it never outgrew one word.
+    #[inline]
     pub fn narrow(&mut self) -> Option<&Totals> {
         self.start();
         (!self.carried).then_some(&self.fine)
@@ -121,74 +179,6 @@ impl Sum {
         } else {
             self.fine.0.iter_mut().for_each(|fine| *fine >>= GAIN_BITS);
             &mut self.fine
-        }
-    }
-}
-
-/// Adds to a [`Sum`], saving up whole blocks so that the vector loops get four at a time.
-pub(crate) struct Adder<'a> {
-    sum: &'a mut Sum,
-    loops: Loops,
-    taps: [Tap<'a>; 4],
-    waiting: usize,
-}
-
-impl<'a> Adder<'a> {
-    pub fn new(sum: &'a mut Sum, loops: Loops) -> Self {
-        Self { sum, loops, taps: [Tap::SILENT; 4], waiting: 0 }
-    }
-
-    /// The sum itself. The order of additions never matters.
-    pub fn sum(&mut self) -> &mut Sum {
-        self.sum
-    }
-
-    /// Adds a whole block at one gain.
-    #[inline]
-    pub fn add_block(&mut self, samples: &'a Block, gain_q11: i16) {
-        if gain_q11 != 0 {
-            self.taps[self.waiting % 4] = Tap { samples, gain_q11 };
-            self.waiting += 1;
-            if self.waiting == 4 {
-                self.add_waiting();
-            }
-        }
-    }
-
-    /// Adds `samples` from frame `offset` on, and moves `gain` (Q11 in its top half) along.
-    #[inline]
-    pub fn add(&mut self, offset: usize, samples: &'a [i16], gain: &mut Ramp) {
-        match samples.try_into() {
-            Ok(block) if gain.is_steady() => self.add_block(block, (gain.value() >> 16) as i16),
-            _ => self.add_ramped(offset, samples, gain),
-        }
-    }
-
-    #[inline(never)]
-    fn add_ramped(&mut self, offset: usize, samples: &[i16], gain: &mut Ramp) {
-        let (moving, steady) = samples.split_at(gain.frames_left().min(samples.len()));
-        for (offset, samples) in [(offset, moving), (offset + moving.len(), steady)] {
-            if !samples.is_empty() {
-                let slope =
-                    Slope { start: gain.value(), step: gain.step(), stair: 0, extra_bits: 0 };
-                self.sum.add_sloped(offset, samples, slope, self.loops);
-                gain.skip(samples.len());
-            }
-        }
-    }
-
-    fn add_waiting(&mut self) {
-        self.sum.make_room(self.taps.iter().map(|tap| tap.gain_q11 as u32).sum());
-        self.loops.add_taps(&mut self.sum.fine, self.sum.started, &self.taps);
-        self.sum.started = true;
-        self.waiting = 0;
-    }
-
-    /// Adds what was saved up.
-    pub fn finish(&mut self) {
-        if self.waiting != 0 {
-            self.taps[self.waiting..].fill(Tap::SILENT);
-            self.add_waiting();
         }
     }
 }

@@ -108,6 +108,13 @@ impl<'t> Setting<'t> {
         })
     }
 
+    /// The value's index in `known`.
+    pub fn one_of(self, known: &'static [&'static str]) -> Result<Option<usize>, Cause<'t>> {
+        let Some(word) = self.name()? else { return Ok(None) };
+        let index = known.iter().position(|name| name.eq_ignore_ascii_case(word));
+        index.map(Some).ok_or(Cause::Unknown { word, known: Choices(known) })
+    }
+
     pub fn switch(self) -> Result<Option<bool>, Cause<'t>> {
         self.choice("on or off", &[("on", true), ("off", false), ("", true)])
     }

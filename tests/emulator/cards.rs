@@ -167,7 +167,7 @@ fn a_pc_that_the_emulator_lacks_is_refused() {
         ("--emulator dosbox --card ess688", "DOSBox has no ess688"),
         ("--emulator dosbox --dma 0", "DMA 0"),
         ("--emulator dosbox-x --card sb1 --unassigned", "jumpers"),
-        ("--emulator dosbox-x --cpu mmx", "MMX wrong"),
+        ("--emulator dosbox-x --cpu sse2", "no SSE2"),
         ("--dma 3 --dma16 1", "8-bit channel"),
         ("--port 544", "220, 240, 260 or 280"),
     ] {

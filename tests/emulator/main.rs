@@ -12,4 +12,5 @@ mod phase_shift_delay;
 mod program;
 mod room;
 mod shim;
+mod slow_machines;
 mod support;

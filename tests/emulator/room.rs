@@ -73,3 +73,8 @@ fn an_unknown_plugin_in_the_settings_lists_those_that_exist() {
         assert_mentions(&printed, &["SB16.CFG", "line 2", "hrtf", "taps, pan, psd or none"]);
     }
 }
+
+#[test]
+fn with_mmx_in_dosbox_x() {
+    check(&room_desk(), "--emulator dosbox-x --cpu mmx", "mmx", 0);
+}

@@ -15,6 +15,7 @@ mod mixer_sound;
 mod plugins;
 mod rig;
 mod scene;
+mod shedding;
 mod sim_bench;
 mod sim_dma;
 mod sim_dsp;

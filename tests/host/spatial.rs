@@ -206,13 +206,13 @@ fn a_stolen_or_stopped_source_fades() {
 }
 
 #[test]
-fn pan_places_by_level_alone_and_keeps_its_level_in_mono() {
+fn pan_places_by_level_alone_and_mono_is_the_mean_of_its_sides() {
     let scene = "plugins spatializer=pan\nat 0 play CLICK position=2,0,0";
     assert_eq!(click(scene), [[1875, 15_000]]);
     let mono_scene = format!("output channels=1\n{scene}");
     assert_eq!(
         render_bytes(mono_scene.as_bytes(), &[("CLICK", mono([30_000]))]),
-        Ok(15_000_i16.to_le_bytes().into())
+        Ok(1875_i16.midpoint(15_000).to_le_bytes().into())
     );
 }
 
@@ -221,6 +221,7 @@ fn the_psd_spatializer_equals_the_plain_delay() {
     let sounds = [("NOISE", noise(30_000, 3000))];
     for psd in [0, 1, 200, 16_383] {
         let line = format!("at 0.001 play NOISE psd={psd} pan=0.5");
+        assert!(render(&line, &sounds) == render(&format!("{line} occlusion=lowpass"), &sounds));
         assert!(
             render(&line, &sounds) == render(&format!("{line} spatializer=psd"), &sounds),
             "{psd}"
@@ -236,4 +237,35 @@ fn settings_of_a_placed_sound_can_change() {
     );
     let heard = Tone::fit(&side(&frames[8820..], 0), 500.0 / RATE);
     assert!(decibels(heard.amplitude / 7500.0).abs() < 0.1 && heard.rest_db < -50.0);
+}
+
+#[test]
+fn mono_is_the_mean_of_the_ears() {
+    let (scene, sounds) = (
+        "room size=8,6,3\nat 0 play NOISE position=2,1,1\nat .2 end",
+        [("NOISE", noise(9000, 5000))],
+    );
+    let mean =
+        |[left, right]: Frame| (((i32::from(left) + i32::from(right)) >> 1) as i16).to_le_bytes();
+    let expected: Vec<_> = render(scene, &sounds).into_iter().flat_map(mean).collect();
+    assert!(
+        render_bytes(format!("output channels=1\n{scene}").as_bytes(), &sounds) == Ok(expected)
+    );
+}
+
+#[test]
+fn a_change_never_acts_before_its_time() {
+    let sounds = [("NOISE", noise(9000, 5000))];
+    let play = "at 0 play NOISE as=it position=0,0,0";
+    let changed = render(&format!("{play}\nat 0.0226757 set it gain=0"), &sounds);
+    assert!(changed[..1000] == render(play, &sounds)[..1000]);
+    assert!(changed[1000 + 512..].iter().all(|&frame| frame == [0; 2]));
+}
+
+#[test]
+fn a_spatializer_that_would_ignore_pan_or_psd_refuses_it() {
+    for line in ["pan=1 spatializer=pan", "psd=9 spatializer=taps"] {
+        let error = render_bytes(format!("at 0 play A {line}").as_bytes(), &[("A", mono([1]))]);
+        assert!(error.unwrap_err().contains("by its position"));
+    }
 }

@@ -13,6 +13,7 @@ pub mod pic;
 pub mod pit;
 mod port;
 mod serial;
+mod string;
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

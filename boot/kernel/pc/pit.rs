@@ -8,11 +8,12 @@ use super::interrupts;
 use super::port::Port;
 
 pub const TICKS_PER_SECOND: u32 = 100;
+pub const COUNTS_PER_SECOND: u32 = 1_193_182;
 
 const IRQ: u8 = 0;
 const COUNTER: Port = Port::new(0x40);
 const COMMAND: Port = Port::new(0x43);
-const COUNTS_PER_TICK: u16 = (1_193_182 / TICKS_PER_SECOND) as u16;
+const COUNTS_PER_TICK: u16 = (COUNTS_PER_SECOND / TICKS_PER_SECOND) as u16;
 /// 838.1, rounded down so that delays err on the long side.
 const NS_PER_COUNT: u32 = 838;
 
@@ -40,6 +41,29 @@ fn count() -> u16 {
         COMMAND.write(LATCH);
         u16::from_le_bytes([COUNTER.read(), COUNTER.read()])
     })
+}
+
+/// Times work in counts. Interrupts must be on.
+pub struct Stopwatch(u32);
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        let (before, count) = (ticks(), count());
+        let after = ticks();
+        // If a tick came between the two, the count says on which side of it it was read.
+        let ticks = if count > COUNTS_PER_TICK / 2 { after } else { before };
+        Self(ticks.wrapping_mul(COUNTS_PER_TICK.into()).wrapping_sub(count.into()))
+    }
+
+    /// The counts since the start or the last lap.
+    pub fn lap(&mut self) -> u32 {
+        let began = core::mem::replace(self, Self::start()).0;
+        // An emulator's tick can come late.
+        if (self.0.wrapping_sub(began) as i32) < 0 {
+            self.0 = self.0.wrapping_add(COUNTS_PER_TICK.into());
+        }
+        (self.0.wrapping_sub(began) as i32).max(0) as u32
+    }
 }
 
 /// Delays that hold on any processor, with interrupts on or off.

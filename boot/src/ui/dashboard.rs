@@ -1,9 +1,10 @@
 //! The one steady frame: the machine above, the scene in the middle, the keys below.
 
-use core::fmt::Display;
+use core::fmt::{self, Display};
 use core::ops::Range;
 
 use sb16::Format;
+use sb16::mixer::{Quality, Shed};
 
 use super::{COLUMNS, ROWS, Screen, Style};
 
@@ -55,6 +56,12 @@ pub struct Playback {
     pub underruns: u32,
     /// The commands that reached the mixer after their frame.
     pub late_commands: u32,
+    /// The share of the processor that mixing takes.
+    pub load_percent: u32,
+    /// What the mixer leaves out.
+    pub shed: Shed,
+    /// The blocks from one tracing of a moving sound to the next.
+    pub tracer_stride: u32,
 }
 
 /// The panel that holds a scene's caption, or says what is happening or what went wrong.
@@ -110,6 +117,8 @@ impl Dashboard<'_> {
         field(screen, row + 2, LEFT_FIELD, "Time", &time);
         fault_count(screen, row + 1, "Underruns", playback.underruns);
         fault_count(screen, row + 2, "Late commands", playback.late_commands);
+        field(screen, row + 3, LEFT_FIELD, "CPU load", &format_args!("{}%", playback.load_percent));
+        field(screen, row + 5, BODY, "Shed", &ShedWork(playback));
 
         const GAUGE_COLUMNS: usize = 32;
         field(screen, row + 4, BODY, "Voices", &format_args!("{voices:2} of {voice_limit}"));
@@ -133,6 +142,33 @@ impl Dashboard<'_> {
             column = screen.print(row, column..COLUMNS, Style::Key, key) + 1;
             column = screen.print(row, column..COLUMNS, Style::Bar, action) + 4;
         }
+    }
+}
+
+/// What is shed, as a list.
+struct ShedWork(Playback);
+
+impl Display for ShedWork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Playback { shed: Shed { quality, voices, times, .. }, tracer_stride, .. } = self.0;
+        f.write_str(match quality {
+            Quality::Full if voices != 0 || tracer_stride > 1 => "no detail",
+            Quality::Full if times != 0 => "nothing now, but some earlier",
+            Quality::Full => "nothing",
+            Quality::FourReflections => "2 of 6 reflections",
+            Quality::TwoReflections => "4 of 6 reflections",
+            Quality::NoReflections => "reflections",
+            Quality::NoInterpolation => "reflections, interpolation",
+            Quality::OneBus => "reflections, interp., a bus",
+            _ => "reflections, interp., reverb",
+        })?;
+        if voices != 0 {
+            write!(f, ", {voices} voices")?;
+        }
+        if tracer_stride > 1 {
+            write!(f, ", {} of {tracer_stride} traces", tracer_stride - 1)?;
+        }
+        Ok(())
     }
 }
 

@@ -3,5 +3,6 @@
 mod arena;
 mod disk;
 mod fat;
+mod pace;
 mod sounds;
 mod ui;

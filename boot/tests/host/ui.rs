@@ -8,6 +8,9 @@ const PLAYBACK: Playback = Playback {
     voice_limit: 32,
     underruns: 0,
     late_commands: 0,
+    load_percent: 40,
+    shed: sb16::mixer::Shed::NOTHING,
+    tracer_stride: 1,
 };
 
 /// The screen's lines, with each run of spaces made one.

@@ -26,6 +26,8 @@ pub struct Playback {
     pub underruns: u32,
     /// Commands that reached the mixer after their frame.
     pub late: u32,
+    /// The times that work was shed.
+    pub shed: u32,
 }
 
 /// A limit on emulated time, which is read from the size of a recording that never pauses.
@@ -107,6 +109,7 @@ impl Guest {
             frames: field(&ended, "frames")?,
             underruns: field(&ended, "underruns")?,
             late: field(&ended, "late")?,
+            shed: field(&ended, "shed")?,
         })
     }
 

@@ -27,8 +27,8 @@ const QEMU: Program = Program {
 const DESKTOP: (&str, &str) =
     if cfg!(target_os = "macos") { ("cocoa", "coreaudio") } else { ("sdl", "sdl") };
 
-/// Guest time is 8 ns an instruction and skips ahead when idle, so the host's load cannot show.
-const COUNTED_TIME: &str = "shift=3,sleep=off";
+/// Guest time is 2 ns an instruction and skips ahead when idle, so the host's load cannot show.
+const COUNTED_TIME: &str = "shift=1,sleep=off";
 
 const TEXT_MEMORY: u32 = 0xB_8000;
 const TEXT_ROW_BYTES: usize = 80 * 2;

@@ -10,7 +10,7 @@ use super::{Command, Controller, Event, MixerError, Play, VoiceId};
 use crate::signal::BLOCK_FRAMES;
 use crate::spatial::{Emitter, Home, Machine, PSD, PluginMemory, Plugins, Point, World};
 use pose::Pose;
-use seat::Source;
+use seat::{Source, Step};
 
 const BLOCK: u64 = BLOCK_FRAMES as u64;
 
@@ -57,6 +57,11 @@ pub struct Director {
     frame: u64,
     world_changed: bool,
     listener_jumped: bool,
+    least_lead: u32,
+    /// The mixer's frame when it last moved on while blocks were being planned.
+    interrupted_at: Option<u64>,
+    stride: u32,
+    blocks_behind: u32,
 }
 
 impl Director {
@@ -76,6 +81,10 @@ impl Director {
             frame: 0,
             world_changed: false,
             listener_jumped: false,
+            least_lead: 0,
+            interrupted_at: None,
+            stride: 1,
+            blocks_behind: 0,
         }
     }
 
@@ -83,7 +92,25 @@ impl Director {
     pub fn reset(&mut self, machine: Machine) {
         self.seats.iter_mut().for_each(|seat| seat.0.move_out());
         (self.machine, self.world, self.pose) = (machine, World::new(), Pose::AT_ORIGIN);
-        (self.span, self.frame) = (0, 0);
+        (self.span, self.frame, self.stride, self.blocks_behind) = (0, 0, 1, 0);
+        self.interrupted_at = None;
+    }
+
+    /// Lets a main loop that cannot keep up save work. Once the mixer is within `frames` of the
+    /// block being planned, moving sounds are planned up to 32 blocks at a time, and go in straight
+    /// lines between. The default is 0: never.
+    pub fn set_least_lead(&mut self, frames: u32) {
+        self.least_lead = frames;
+    }
+
+    /// The blocks that moving sounds are now planned for at a time: 1, unless it is behind.
+    pub fn stride(&self) -> u32 {
+        self.stride
+    }
+
+    /// How many blocks it has been behind for since it was reset.
+    pub fn blocks_behind(&self) -> u32 {
+        self.blocks_behind
     }
 
     /// The first frame that has not been planned.
@@ -151,7 +178,8 @@ impl Director {
     }
 
     /// Like [`Controller::send_at`], but the gain, pan, pitch and delay of a sound that was played
-    /// here go through its override, and slide across the next block to be planned.
+    /// here go through its override, and slide across the next block to be planned. If `frame` is
+    /// later than that block's start, they slide across the one after.
     pub fn send_at(
         &mut self,
         control: &mut Controller,
@@ -159,8 +187,9 @@ impl Director {
         command: Command,
     ) -> Result<(), MixerError> {
         control.check(command)?;
+        let block = self.frame;
         if let Order::Voice(voice, change) = command.into()
-            && self.source(voice).is_some_and(|source| source.change(change))
+            && self.source(voice).is_some_and(|source| source.change(change, frame, block))
         {
             return Ok(());
         }
@@ -182,27 +211,53 @@ impl Director {
 
     /// Plans every block that ends by `horizon`. If the queue fills, call it again after a fill.
     pub fn advance(&mut self, control: &mut Controller, horizon: u64) -> Result<(), MixerError> {
-        // Blocks that the mixer has passed are not worth planning, but one is, to be counted as late.
-        let skip_to = if self.span == 0 { horizon } else { control.now().saturating_sub(BLOCK) };
-        if skip_to.min(horizon) >= self.frame + BLOCK {
-            self.frame = skip_to.min(horizon) / BLOCK * BLOCK;
-            self.world_changed = true;
-            self.listener_jumped = self.span != 0;
-        }
-        while self.frame + BLOCK <= horizon {
+        let began = control.now();
+        loop {
+            // Blocks that the mixer has passed are not worth planning, but one is, to be counted as late.
+            let now = control.now();
+            if now != began {
+                self.interrupted_at = Some(now);
+            }
+            let skip_to =
+                if self.span == 0 { horizon } else { now.saturating_sub(BLOCK).min(horizon) };
+            if skip_to >= self.frame + BLOCK {
+                self.frame = skip_to / BLOCK * BLOCK;
+                self.world_changed = true;
+                self.listener_jumped = self.span != 0;
+            }
+            self.stride = self.stride_at(now);
+            if self.frame + BLOCK > horizon {
+                return Ok(());
+            }
             self.plan_block(control)?;
         }
-        Ok(())
+    }
+
+    /// Doubles with each tenth of the least lead that is lost, if that is for lack of time. A lead is
+    /// also short at the start, and when the queue is full.
+    fn stride_at(&self, now: u64) -> u32 {
+        const MEMORY_FRAMES: u64 = 1 << 20;
+        let lost = (now + u64::from(self.least_lead)).saturating_sub(self.frame);
+        let is_pressed =
+            self.interrupted_at.is_some_and(|then| now.wrapping_sub(then) < MEMORY_FRAMES);
+        if !is_pressed || lost == 0 || self.least_lead == 0 || self.span == 0 {
+            return 1;
+        }
+        2 << (lost.min(u32::MAX.into()) as u32 / self.least_lead.div_ceil(10)).min(4)
     }
 
     /// If the queue fills, the sources that are done with this block remember it.
     fn plan_block(&mut self, control: &mut Controller) -> Result<(), MixerError> {
         let (start, end) = (self.frame, self.frame + BLOCK);
-        let everything_changed =
-            self.world_changed || self.listener_jumped || self.pose.rests_from() > start;
+        let step = Step {
+            block: start,
+            stride: self.stride,
+            world_changed: self.world_changed || self.listener_jumped,
+            listener_rests_from: self.pose.rests_from(),
+        };
         let mut posed_at = None;
         for source in self.seats[..self.span].iter_mut().filter_map(|seat| seat.0.tenant()) {
-            while let Some(frame) = source.next_frame_to_plan(start, everything_changed) {
+            while let Some(frame) = source.next_frame_to_plan(&step) {
                 if posed_at.replace(frame) != Some(frame) {
                     self.world.listener = self.pose.at(frame);
                 }
@@ -210,7 +265,12 @@ impl Director {
                 source.plan(situation, frame, start, &mut control.placings)?;
             }
         }
+        self.seats[..self.span]
+            .iter_mut()
+            .filter_map(|seat| seat.0.tenant())
+            .for_each(Source::settle);
         (self.frame, self.world_changed, self.listener_jumped) = (end, false, false);
+        self.blocks_behind = self.blocks_behind.saturating_add((self.stride > 1).into());
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use heapless::spsc::Producer;
 use super::BLOCK;
 use crate::mixer::command::Change;
 use crate::mixer::link::Placing;
-use crate::mixer::{MixerError, Play, VoiceId};
+use crate::mixer::{Gain, MixerError, Pan, Pitch, Play, VoiceId};
 use crate::spatial::{
     Emitter, Home, Machine, Memory, OutOfMemory, Outlook, Params, Plugins, Point, Situation,
     SourceDataOverride, Track, World,
@@ -19,18 +19,52 @@ impl Seat {
     pub const EMPTY: Self = Self(Home::EMPTY);
 }
 
+/// The block that is being planned.
+pub(super) struct Step {
+    /// Its first frame.
+    pub block: u64,
+    /// How many blocks each moving sound is planned for at once.
+    pub stride: u32,
+    pub world_changed: bool,
+    pub listener_rests_from: u64,
+}
+
+/// The voice's own settings, which the override starts from each time.
+#[derive(Clone, Copy)]
+struct Settings {
+    gain: Gain,
+    pan: Pan,
+    pitch: Pitch,
+    psd: usize,
+}
+
+impl Settings {
+    fn with(self, change: Change) -> Option<Self> {
+        match change {
+            Change::Gain(gain) => Some(Self { gain, ..self }),
+            Change::Pan(pan) => Some(Self { pan, ..self }),
+            Change::Pitch(pitch) => Some(Self { pitch, ..self }),
+            Change::Psd(psd) => Some(Self { psd, ..self }),
+            Change::Stop | Change::Pause | Change::Resume => None,
+        }
+    }
+}
+
 pub(super) struct Source {
     pub voice: VoiceId,
-    /// The block that the sound starts in.
-    first_block: u64,
-    /// The last frame that its override ran for.
+    started: u64,
+    /// The last frame that its override ran for, and the last block that was planned to its end.
     planned: Option<u64>,
-    /// The voice's own settings, which the override starts from each time.
-    settings: Params,
+    done_with: Option<u64>,
+    settings: Settings,
+    /// What they become after the block that is planned next.
+    next_settings: Option<Settings>,
     emitter: Emitter,
     source_override: Option<&'static mut dyn SourceDataOverride>,
     is_external_send: bool,
-    is_due: bool,
+    /// Whether it has been told something, and whether its override wants to run anyway.
+    is_changed: bool,
+    is_moving: bool,
     jumped: bool,
 }
 
@@ -47,13 +81,16 @@ impl Source {
         let (Play { gain, pan, pitch, psd, .. }, factory) = (*play, plugins.source_override);
         Ok(Self {
             voice,
-            first_block: frame / BLOCK * BLOCK,
+            started: frame,
             planned: None,
-            settings: Params { gain, pan, pitch, psd: psd.unwrap_or(0), ..Params::default() },
+            done_with: None,
+            settings: Settings { gain, pan, pitch, psd: psd.unwrap_or(0) },
+            next_settings: None,
             emitter,
             source_override: factory.map(|factory| (factory.make)(memory, machine)).transpose()?,
             is_external_send: factory.is_some_and(|factory| factory.is_external_send()),
-            is_due: true,
+            is_changed: true,
+            is_moving: false,
             jumped: false,
         })
     }
@@ -61,32 +98,41 @@ impl Source {
     pub fn move_to(&mut self, to: Point, frame: u64, frames: u64) {
         self.emitter.track.get_or_insert_with(|| Track::new(to)).move_to(to, frame, frames);
         self.jumped |= frames == 0;
-        self.is_due = true;
+        self.is_changed = true;
     }
 
-    /// Whether `change` is to one of the settings.
-    pub fn change(&mut self, change: Change) -> bool {
-        match change {
-            Change::Gain(gain) => self.settings.gain = gain,
-            Change::Pan(pan) => self.settings.pan = pan,
-            Change::Pitch(pitch) => self.settings.pitch = pitch,
-            Change::Psd(frames) => self.settings.psd = frames,
-            Change::Stop | Change::Pause | Change::Resume => return false,
+    /// Whether `change` is to one of the settings. Those slide across a whole block, so one that
+    /// comes in mid-`block` waits for the next.
+    pub fn change(&mut self, change: Change, frame: u64, block: u64) -> bool {
+        let Some(next) = self.next_settings.unwrap_or(self.settings).with(change) else {
+            return false;
+        };
+        self.next_settings = Some(next);
+        if frame <= block.max(self.started) {
+            self.settle();
         }
-        self.is_due = true;
         true
+    }
+
+    /// Lets the changes that were waiting act.
+    #[inline]
+    pub fn settle(&mut self) {
+        if let Some(settings) = self.next_settings.take() {
+            (self.settings, self.is_changed) = (settings, true);
+        }
     }
 
     /// A new sound needs parameters for both ends of `block`; after that, only for the far end.
     #[inline]
-    pub fn next_frame_to_plan(&self, block: u64, world_changed: bool) -> Option<u64> {
-        match self.planned {
-            None => (self.first_block <= block).then_some(block),
-            Some(planned) => {
-                let is_wanted = self.is_due || world_changed;
-                (is_wanted && planned <= block).then_some(block + BLOCK)
-            }
-        }
+    pub fn next_frame_to_plan(&self, step: &Step) -> Option<u64> {
+        let Some(planned) = self.planned else {
+            return (self.started < step.block + BLOCK).then_some(step.block);
+        };
+        let is_moving = self.is_moving || step.listener_rests_from > planned;
+        let is_wanted =
+            self.is_changed || step.world_changed || (is_moving && planned <= step.block);
+        (is_wanted && self.done_with != Some(step.block))
+            .then_some(step.block + u64::from(step.stride) * BLOCK)
     }
 
     /// Runs the override for `frame`, and queues the result for `block`.
@@ -101,18 +147,21 @@ impl Source {
         if !queue.ready() {
             return Err(MixerError::QueueFull);
         }
-        let jumped = (self.jumped || listener_jumped) && block != self.first_block;
-        let mut params = Params { jumped, ..self.settings };
+        let jumped = (self.jumped || listener_jumped) && block > self.started;
+        let Settings { gain, pan, pitch, psd } = self.settings;
+        let mut params = Params { jumped, gain, pan, pitch, psd, ..Params::default() };
         let situation = Situation { world, emitter: &self.emitter, frame, machine };
         let outlook = match &mut self.source_override {
             Some(plugin) if self.is_external_send => plugin.apply(&situation, &mut params.clone()),
             Some(plugin) => plugin.apply(&situation, &mut params),
             None => Outlook::Steady,
         };
-        self.is_due = outlook == Outlook::Changing;
+        (self.is_changed, self.is_moving) = (false, outlook == Outlook::Changing);
         (self.planned, self.jumped) = (Some(frame), false);
+        self.done_with = (frame > block).then_some(block);
+        let blocks = ((frame - block) / BLOCK).max(1) as u32;
         queue
-            .enqueue(Placing { frame: block, voice: self.voice, params })
+            .enqueue(Placing { frame: block, blocks, voice: self.voice, params })
             .map_err(|_| MixerError::QueueFull)
     }
 }

@@ -45,7 +45,7 @@ impl Tap {
 }
 
 /// Holds taps between being read and being added.
-pub(crate) type EarScratch = [Block; 4];
+pub(crate) type EarScratch = [Block; 6];
 
 /// The mix, as a spatializer sees it. All of it runs on the mixer's vector loops.
 pub struct Ears<'a> {
@@ -54,6 +54,8 @@ pub struct Ears<'a> {
     is_mono: bool,
     scratch: &'a mut EarScratch,
     loops: Loops,
+    /// Whether interpolation is shed at the start of the block, and at its end.
+    rounds: [bool; 2],
 }
 
 impl<'a> Ears<'a> {
@@ -63,7 +65,11 @@ impl<'a> Ears<'a> {
         scratch: &'a mut EarScratch,
         loops: Loops,
     ) -> Self {
-        Self { sums, is_mono, scratch, loops }
+        Self { sums, is_mono, scratch, loops, rounds: [false; 2] }
+    }
+
+    pub(crate) fn round_delays(&mut self, at_ends: [bool; 2]) {
+        self.rounds = at_ends;
     }
 
     /// The sums that `ear` stands for.
@@ -82,7 +88,14 @@ impl<'a> Ears<'a> {
 
     /// Adds a tap, interpolated between samples. A delay beyond the line's reach stops there.
     pub fn add_tap(&mut self, ear: Ear, line: &History, tap: Tap) {
-        let [from, to] = tap.delays_within(line);
+        if self.rounds == [true; 2] {
+            return self.add_echoes(ear, line, &[tap]);
+        }
+        let mut delays = tap.delays_within(line);
+        for (delay, _) in delays.iter_mut().zip(self.rounds).filter(|&(_, rounds)| rounds) {
+            *delay = nearest_frame(*delay) as u32 * PHASE_ONE;
+        }
+        let [from, to] = delays;
         if tap.jumps {
             let [out, back_in] = tap.level.cross_fade();
             self.add_sliding(ear, line, [from; 2], out);
@@ -122,6 +135,11 @@ impl<'a> Ears<'a> {
 }
 
 #[inline]
+fn nearest_frame(delay_q15: u32) -> usize {
+    ((delay_q15 + PHASE_ONE / 2) >> PHASE_BITS) as usize
+}
+
+#[inline]
 fn add_echo<'a>(
     adder: &mut Adder<'a>,
     line: &History<'a>,
@@ -129,8 +147,7 @@ fn add_echo<'a>(
     scratch: &'a mut Block,
     loops: Loops,
 ) {
-    let nearest = |delay_q15: u32| ((delay_q15 + PHASE_ONE / 2) >> PHASE_BITS) as usize;
-    let [from, to] = tap.delays_within(line).map(nearest);
+    let [from, to] = tap.delays_within(line).map(nearest_frame);
     if tap.jumps {
         let [out, back_in] = tap.level.cross_fade();
         adder.sum().add_sliding(line.block(from), out, loops);
@@ -144,7 +161,7 @@ fn add_echo<'a>(
     };
     let [before, after] = [tap.level.from.q11(), tap.level.to.q11()];
     if before == after {
-        adder.add_block(samples, after);
+        adder.add_block(samples, after as u32);
     } else {
         adder.sum().add_sliding(samples, tap.level, loops);
     }

@@ -56,6 +56,8 @@ pub struct Factory<Make> {
     outputs: Channels,
     is_external_send: bool,
     has_lines: bool,
+    /// Whether it reads the sound as it was before occlusion, which takes half of the line.
+    pub(crate) reflects: bool,
     supports: fn(&Machine) -> bool,
     pub(crate) make: Make,
 }
@@ -72,6 +74,7 @@ impl<Make: Copy> Factory<Make> {
             outputs: Channels::Mono,
             is_external_send: false,
             has_lines: false,
+            reflects: false,
             supports: |_| true,
             make,
         }
@@ -92,6 +95,11 @@ impl<Make: Copy> Factory<Make> {
     /// A spatializer that reads the voice's delay line.
     #[must_use]
     pub const fn with_lines(self) -> Self {
+        Self { has_lines: true, reflects: true, ..self }
+    }
+
+    /// Like [`Self::with_lines`], for one that only delays the direct sound.
+    pub(crate) const fn with_direct_line(self) -> Self {
         Self { has_lines: true, ..self }
     }
 

@@ -7,7 +7,7 @@ use crate::spatial::{Context, Ear, Ears, Lines, Signal, Spatializer, Spatializer
 
 /// `pan`: no delay, Doppler or reflections, at two multiplies a frame.
 ///
-/// The far ear falls to an eighth (-18 dB). With mono output only distance and walls count.
+/// The far ear falls to an eighth (-18 dB).
 pub static PAN: SpatializerFactory =
     SpatializerFactory::new("pan", "Level panner", |memory, _| Ok(memory.place(Panner)?))
         .with_channels(Channels::Mono, Channels::Stereo);
@@ -25,9 +25,8 @@ impl Spatializer for Panner {
         _: Option<&Lines>,
         ears: &mut Ears,
     ) {
-        let depth = if context.machine.format.channels == Channels::Mono { 0 } else { DEPTH_Q16 };
-        let from = head::shadow(signal.level().from, context.before.direct.lateral_q15, depth);
-        let to = head::shadow(signal.level().to, context.after.direct.lateral_q15, depth);
+        let from = head::shadow(signal.level().from, context.before.direct.lateral_q15, DEPTH_Q16);
+        let to = head::shadow(signal.level().to, context.after.direct.lateral_q15, DEPTH_Q16);
         for (ear, (from, to)) in Ear::BOTH.into_iter().zip(from.into_iter().zip(to)) {
             ears.add(ear, &signal.unscaled()[0], Slide { from, to });
         }

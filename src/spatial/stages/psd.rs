@@ -8,7 +8,7 @@ use crate::spatial::{Context, Ear, Ears, Lines, Signal, Spatializer, Spatializer
 pub static PSD: SpatializerFactory =
     SpatializerFactory::new("psd", "Phase Shift Delay", |memory, _| Ok(memory.place(Psd(0))?))
         .with_channels(Channels::Mono, Channels::Stereo)
-        .with_lines();
+        .with_direct_line();
 
 /// The delay in frames.
 struct Psd(usize);

@@ -38,11 +38,6 @@ impl Arrival {
     #[inline]
     fn of(path: &Path, gain: Gain, reach_q16: u32, context: &Context) -> Self {
         let distances = head::distances_q16(path.distance_q16, path.lateral_q15, reach_q16);
-        // With one speaker, an interaural difference would only be a comb filter.
-        if context.machine.format.channels == Channels::Mono {
-            let delay_q15 = context.delay_q15(distances[0].midpoint(distances[1]));
-            return Self { delays_q15: [delay_q15; 2], gains: [gain; 2] };
-        }
         Self {
             delays_q15: distances.map(|distance| context.delay_q15(distance)),
             gains: head::shadow(gain, path.lateral_q15, SHADOW_Q16),

@@ -131,8 +131,7 @@ impl<'a> Dosbox<'a> {
             (Cpu::I486, false) => "486_slow",
             (Cpu::I386, true) => "386\nfpu=false",
             (Cpu::I486, true) => "486",
-            // Its `psrad` by a register shifts in zeros.
-            (Cpu::Mmx, true) => bail!("DOSBox-X gets MMX wrong; QEMU has it"),
+            (Cpu::Mmx, true) => "pentium_mmx",
             (Cpu::Mmx | Cpu::Sse2, false) => {
                 bail!("DOSBox has neither MMX nor SSE2; QEMU has both")
             }

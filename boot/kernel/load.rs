@@ -1,0 +1,66 @@
+//! Times the mixer, which tells it when to shed work.
+
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use sb16::Channels;
+use sb16::mixer::{Gain, Play};
+use sb16::scene::{Mixer, Player, Scene};
+use sb16::signal::BLOCK_FRAMES;
+use sb16::sound::Sound;
+use sb16_boot::sounds::LoadError;
+
+use crate::pc::cpu::Cpu;
+use crate::pc::pit::{self, Stopwatch};
+
+static PERCENT: AtomicU32 = AtomicU32::new(0);
+
+/// The share of its playing time that the last half took to mix.
+pub fn percent() -> u32 {
+    PERCENT.load(Relaxed)
+}
+
+/// Fills `half` a block at a time, so that the mixer hears of an overload while the half can still
+/// be saved. Interrupts must be on.
+pub fn fill(mixer: &mut Mixer, cpu: Cpu, half: &mut [u8]) {
+    let format = mixer.format();
+    let block_counts = pit::COUNTS_PER_SECOND * BLOCK_FRAMES as u32 / format.rate_hz;
+    let (mut busy, mut available) = (0, 0);
+    cpu.preserving_vectors(|| {
+        let mut stopwatch = Stopwatch::start();
+        for block in half.chunks_mut(BLOCK_FRAMES * format.frame_bytes()) {
+            mixer.fill(block);
+            let counts = stopwatch.lap();
+            mixer.report_load(counts, block_counts);
+            (busy, available) = (busy + counts, available + block_counts);
+        }
+    });
+    PERCENT.store(busy / (available / 100).max(1), Relaxed);
+}
+
+/// Mixes a few blocks of plain voices and of a room unheard, so that the mixer knows the machine's
+/// speed before the first scene.
+pub fn rehearse(mixer: &mut Mixer, player: &mut Player, cpu: Cpu) {
+    const PLAIN_VOICES: usize = 24;
+    const ROOM: &[u8] =
+        b"room size=9,7,3 absorption=0.1\nwall from=3,0 to=3,5\nlistener position=1,2,1\n\
+        at 0 play A position=4,1,1 loop\nat 0 move A to=8,5,1 over=2\n\
+        at 0 play B position=8,1,2 loop\nat 0 move B to=4,4,1 over=2\nat 0.04 end";
+    const BLOCKS: usize = 6;
+    /// Not zeros, which a 386 or 486 multiplies sooner.
+    static SAMPLES: [i16; (BLOCKS + 1) * BLOCK_FRAMES] = [-999; _];
+
+    let sound = Sound::from_i16(&SAMPLES, mixer.format().rate_hz, Channels::Mono);
+    let time =
+        |mixer: &mut Mixer| (0..BLOCKS).for_each(|_| fill(mixer, cpu, &mut [0; 4 * BLOCK_FRAMES]));
+    for _ in 0..PLAIN_VOICES {
+        let _always_fits =
+            player.control().play(Play::new(sound).looped().gain(Gain::from_percent(90)));
+    }
+    time(mixer);
+    if let Ok(room) = Scene::parse(ROOM)
+        && player.load(room, |_| Ok::<_, LoadError>(sound)).is_ok()
+        && player.start(mixer).is_ok()
+    {
+        time(mixer);
+    }
+}

@@ -1,0 +1,106 @@
+//! A voice's parameters from block to block.
+
+use super::Quality;
+use super::command::Change;
+use crate::signal::Gain;
+use crate::spatial::{Params, Path};
+
+pub(super) struct Course {
+    /// At the start and the end of the block in hand, less what is shed.
+    pub before: Params,
+    pub after: Params,
+    /// What the director asked for last, and the blocks in which to get there.
+    pub goal: Params,
+    blocks_left: u32,
+    /// What `after` was made for.
+    quality: Quality,
+    /// Whether the first parameters have come, and whether a block has been mixed.
+    is_placed: bool,
+    pub has_begun: bool,
+    is_steady: bool,
+}
+
+impl Course {
+    pub fn new() -> Self {
+        let unheard = Params { direct: Path::NONE, ..Params::default() };
+        Self {
+            before: unheard,
+            after: unheard,
+            goal: unheard,
+            blocks_left: 0,
+            quality: Quality::Full,
+            is_placed: false,
+            has_begun: false,
+            is_steady: true,
+        }
+    }
+
+    /// Aims at `params` for `blocks` from now. The first are also where the voice starts.
+    pub fn place(&mut self, params: &Params, blocks: u32) {
+        let jumped = self.goal.jumped || params.jumped;
+        self.goal = *params;
+        self.goal.jumped = jumped;
+        self.blocks_left = if jumped { 1 } else { blocks };
+        if !self.is_placed && !self.has_begun {
+            (self.after, self.is_steady) = (*params, false);
+        }
+        self.is_placed = true;
+    }
+
+    /// A command that did not come through the director lasts until its next parameters.
+    pub fn change(&mut self, change: Change) {
+        match change {
+            Change::Gain(gain) => self.goal.gain = gain,
+            Change::Pan(pan) => self.goal.pan = pan,
+            Change::Psd(frames) => self.goal.psd = frames,
+            _ => return,
+        }
+        self.blocks_left = self.blocks_left.max(1);
+    }
+
+    /// Moves on to the next block. Returns the quality of the last.
+    pub fn begin_block(&mut self, quality: Quality, is_leaving: bool) -> Quality {
+        let mut last_quality = core::mem::replace(&mut self.quality, quality);
+        if !self.has_begun && quality != Quality::Full {
+            quality.thin(&mut self.after);
+            last_quality = quality;
+        }
+        self.after.jumped = false;
+        if !self.is_steady {
+            self.before = self.after;
+        }
+        self.is_steady = self.blocks_left == 0 && quality == last_quality && !is_leaving;
+        if !self.is_steady {
+            self.after = self.goal;
+            if self.blocks_left > 1 {
+                approach(&self.before, &mut self.after, self.blocks_left);
+            }
+            if quality != Quality::Full {
+                quality.thin(&mut self.after);
+            }
+            if is_leaving {
+                self.after.gain = Gain::ZERO;
+            }
+            (self.goal.jumped, self.blocks_left) = (false, self.blocks_left.saturating_sub(1));
+        }
+        last_quality
+    }
+}
+
+/// Brings the geometry of `to` back to one step of `blocks` beyond `from`.
+#[cold]
+fn approach(from: &Params, to: &mut Params, blocks: u32) {
+    let share_q16 = i64::from((1 << 16) / blocks);
+    let step = |from: i64, to: i64| from + (((to - from) * share_q16) >> 16);
+    let step_gain =
+        |from: Gain, to: Gain| Gain::from_q16(step(from.q16().into(), to.q16().into()) as u32);
+    to.transmission = step_gain(from.transmission, to.transmission);
+    let reflections = from.reflections.iter().zip(&mut to.reflections);
+    for (from, to) in reflections.chain([(&from.direct, &mut to.direct)]) {
+        if from.gain != Gain::ZERO {
+            to.distance_q16 = step(from.distance_q16.into(), to.distance_q16.into()) as u32;
+            to.lateral_q15 = step(from.lateral_q15.into(), to.lateral_q15.into()) as i32;
+            to.gain = step_gain(from.gain, to.gain);
+        }
+    }
+}

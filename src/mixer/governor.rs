@@ -1,0 +1,197 @@
+//! Sheds work before a deadline would be missed, and takes it back when there is room.
+//!
+//! It goes by an estimate of the work in the next block, so a burst of sounds is thinned before
+//! any of it is mixed. Timings only set the scale.
+
+use super::Quality;
+use super::capacity::{Capacity, Load};
+use super::workload::{SHED_VOICE_WORK, Work, Workload};
+use crate::signal::Effort;
+use crate::slot::Slot;
+
+/// Shares of the processor, in percent. The rest is for the main loop, and for errors in the estimate.
+const SHED_ABOVE: u32 = 80;
+const SHED_TO: u32 = 65;
+const RESTORE_UP_TO: u32 = 72;
+
+/// Less work than this many times that of an empty block says little about a heavy mix.
+const TELLING_OUTPUTS: u32 = 8;
+
+/// One step is taken back after this many fills with room for it.
+const CALM_FILLS: u32 = 8;
+
+/// The work that the mixer leaves undone because it has no time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Shed {
+    /// What spatial voices are mixed at.
+    pub quality: Quality,
+    /// Voices that keep their place in their sounds, but are not heard.
+    pub voices: usize,
+    /// How often work has been shed since the mixer was reset. While it is 0, the output is exact.
+    pub times: u32,
+}
+
+impl Shed {
+    /// All the work is done, and always has been.
+    pub const NOTHING: Self = Self { quality: Quality::Full, voices: 0, times: 0 };
+}
+
+pub(super) struct Governor {
+    /// For mixes of mostly plain voices, and of mostly spatial ones. Their shares of multiplies
+    /// differ, and so does the price of a multiply from one processor to the next.
+    capacities: [Capacity; 2],
+    /// Whether another light fill would teach nothing.
+    is_settled: bool,
+    /// What the caller asked for.
+    best: Quality,
+    shed: Shed,
+    calm_fills: u32,
+}
+
+impl Governor {
+    pub const fn new() -> Self {
+        Self {
+            capacities: [Capacity::UNKNOWN; 2],
+            is_settled: false,
+            best: Quality::Full,
+            shed: Shed::NOTHING,
+            calm_fills: 0,
+        }
+    }
+
+    /// The machine stays the same.
+    pub fn reset(&mut self) {
+        (self.best, self.shed, self.calm_fills) = (Quality::Full, Shed::NOTHING, 0);
+    }
+
+    pub fn forget_capacity(&mut self) {
+        (self.capacities, self.is_settled) = ([Capacity::UNKNOWN; 2], false);
+    }
+
+    #[inline]
+    pub fn shed(&self) -> Shed {
+        self.shed
+    }
+
+    fn is_shedding(&self) -> bool {
+        self.shed.quality != self.best || self.shed.voices != 0
+    }
+
+    pub fn set_best(&mut self, best: Quality) {
+        self.shed.quality =
+            if self.shed.quality == self.best { best } else { best.max(self.shed.quality) };
+        self.best = best;
+    }
+
+    /// The best quality at which there is room for `voices` of the dearest kind.
+    pub fn affordable(&self, voices: u32, rate_hz: u32, effort: &Effort) -> Option<Quality> {
+        let room = self.share(RESTORE_UP_TO, true, rate_hz.max(1));
+        Quality::ALL
+            .iter()
+            .copied()
+            .find(|&quality| Work::worst(voices, quality, effort).total <= room)
+    }
+
+    /// Whether [`Self::report`] would do anything.
+    #[inline]
+    pub fn heeds(&self, load: Load) -> bool {
+        !(load.is_light() && self.is_settled) || self.is_shedding()
+    }
+
+    /// Call this between two blocks.
+    pub fn report<const PSDMAX: usize>(&mut self, load: Load, mut all: Workload<PSDMAX>) {
+        let work = all.work(self.shed.quality);
+        let (rate_hz, is_spatial) = (all.machine.format.rate_hz, work.is_spatial());
+        let is_telling = work.total >= TELLING_OUTPUTS * all.effort.output;
+        let capacity = &mut self.capacities[usize::from(is_spatial)];
+        capacity.learn(work.total, is_telling, load, rate_hz);
+        self.is_settled = load.is_light() && capacity.is_known();
+        self.calm_fills += 1;
+        if !self.fits(work, SHED_ABOVE, rate_hz) {
+            self.relieve(work, &mut all);
+        } else if self.calm_fills >= CALM_FILLS {
+            self.calm_fills = 0;
+            if self.is_shedding() {
+                self.restore(work, &mut all);
+            }
+        }
+        if self.is_shedding() {
+            self.shed.voices = all.voices().filter(|(_, voice)| voice.is_shed()).count();
+        }
+    }
+
+    /// Call this before mixing a block in which voices start.
+    pub fn admit<const PSDMAX: usize>(&mut self, mut all: Workload<PSDMAX>) {
+        // The new voices may be of a kind that has yet to be timed.
+        self.is_settled &= self.capacities.iter().all(Capacity::is_known);
+        if !self.capacities.iter().any(Capacity::is_known) {
+            return;
+        }
+        if let Some(waiting) = all.worthiest_gone() {
+            let (frame, priority) = (all.frame, waiting.1);
+            for voice in all.slots.iter_mut().filter_map(Slot::get_mut) {
+                if voice.priority < priority && !voice.is_shed() {
+                    voice.shed(frame);
+                    self.shed.voices += 1;
+                }
+            }
+        }
+        let work = all.work(self.shed.quality);
+        if !self.fits(work, SHED_ABOVE, all.machine.format.rate_hz) {
+            self.relieve(work, &mut all);
+        }
+    }
+
+    /// The work in a block that takes `percent` of the processor.
+    fn share(&self, percent: u32, is_spatial: bool, rate_hz: u32) -> u32 {
+        let [own, other] =
+            [is_spatial, !is_spatial].map(|kind| &self.capacities[usize::from(kind)]);
+        (if own.is_known() { own } else { other }).per_block(rate_hz) / 100 * percent
+    }
+
+    fn fits(&self, work: Work, percent: u32, rate_hz: u32) -> bool {
+        work.total <= self.share(percent, work.is_spatial(), rate_hz)
+    }
+
+    #[cold]
+    fn relieve<const PSDMAX: usize>(&mut self, work: Work, all: &mut Workload<PSDMAX>) {
+        let room = self.share(SHED_TO, work.is_spatial(), all.machine.format.rate_hz);
+        let (mut work, before) = (work.total, self.shed);
+        for &quality in &Quality::ALL[before.quality as usize + 1..] {
+            let less = all.work(quality).total;
+            // Reverb is worth more than a voice or two, but not than half of them.
+            let is_too_dear = quality == Quality::NoReverb && work - less.min(work) < room / 2;
+            if work > room && less < work && !is_too_dear {
+                (self.shed.quality, work) = (quality, less);
+            }
+        }
+        while work > room
+            && let Some(index) = all.least_worth_but_not_last()
+        {
+            work = work.saturating_sub(all.voice_work(index, self.shed.quality).0.total)
+                + SHED_VOICE_WORK;
+            all.slots[index].get_mut().into_iter().for_each(|voice| voice.shed(all.frame));
+            self.shed.voices += 1;
+        }
+        self.shed.times = before.times.saturating_add((self.shed != before).into());
+        self.calm_fills = 0;
+    }
+
+    /// Takes one step back, if there is room: a voice, or else a grade of quality.
+    #[cold]
+    fn restore<const PSDMAX: usize>(&mut self, work: Work, all: &mut Workload<PSDMAX>) {
+        let (rate_hz, quality) = (all.machine.format.rate_hz, self.shed.quality);
+        if let Some((index, _)) = all.worthiest_gone() {
+            if self.fits(work + all.voice_work(index, quality).0, RESTORE_UP_TO, rate_hz) {
+                all.restore(index);
+            }
+        } else if quality > self.best && self.shed.voices == 0 {
+            let better = Quality::ALL[quality as usize - 1];
+            if self.fits(all.work(better), RESTORE_UP_TO, rate_hz) {
+                self.shed.quality = better;
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The detail that spatial voices can do without, least audible first.
+
+use core::fmt;
+
+use crate::reverb::Tails;
+use crate::signal::Gain;
+use crate::spatial::{MAX_REFLECTIONS, Params};
+
+/// How much of the spatial work is done. Each step also leaves out all that those before it do.
+///
+/// Later steps compare as greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Quality {
+    /// Everything.
+    #[default]
+    Full,
+    /// Each voice's four loudest reflections.
+    FourReflections,
+    /// Its two loudest.
+    TwoReflections,
+    /// The direct sound and the reverb.
+    NoReflections,
+    /// The direct sound's delay is rounded to whole frames, as a reflection's is.
+    NoInterpolation,
+    /// Each voice sends to one bus, not two, and a tail gives way to any bus that is fed.
+    OneBus,
+    /// The direct sound alone.
+    NoReverb,
+}
+
+impl Quality {
+    /// Every step, best first.
+    pub const ALL: &[Self] = &[
+        Self::Full,
+        Self::FourReflections,
+        Self::TwoReflections,
+        Self::NoReflections,
+        Self::NoInterpolation,
+        Self::OneBus,
+        Self::NoReverb,
+    ];
+
+    pub(crate) const NAMES: &[&str] = &[
+        "full",
+        "four-reflections",
+        "two-reflections",
+        "no-reflections",
+        "no-interpolation",
+        "one-bus",
+        "no-reverb",
+    ];
+
+    /// The name in `SB16.CFG`.
+    pub const fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    pub(super) fn reflections(self) -> usize {
+        match self {
+            Self::Full => MAX_REFLECTIONS,
+            Self::FourReflections => 4,
+            Self::TwoReflections => 2,
+            _ => 0,
+        }
+    }
+
+    pub(super) fn interpolates(self) -> bool {
+        self < Self::NoInterpolation
+    }
+
+    pub(super) fn tails(self) -> Tails {
+        match self {
+            Self::OneBus => Tails::UntilAnotherIsFed,
+            Self::NoReverb => Tails::Cut,
+            _ => Tails::Whole,
+        }
+    }
+
+    /// The one bus that is kept takes the energy of all.
+    pub(super) fn sends(self, sends: [Gain; 3]) -> [Gain; 3] {
+        let mut kept = [Gain::ZERO; 3];
+        match self {
+            Self::NoReverb => {}
+            Self::OneBus => {
+                let energy_q24: u32 =
+                    sends.iter().map(|send| (send.q16() >> 4).min(1 << 15).pow(2)).sum();
+                kept[loudest(&sends)] = Gain::from_q16(energy_q24.isqrt() << 4);
+            }
+            _ => kept = sends,
+        }
+        kept
+    }
+
+    /// A bit for each bus that [`Self::sends`] leaves fed.
+    pub(super) fn buses(self, sends: &[Gain; 3]) -> u8 {
+        let fed = (0..3).map(|bus| u8::from(sends[bus] != Gain::ZERO) << bus).sum();
+        match self {
+            Self::NoReverb => 0,
+            Self::OneBus => fed & 1 << loudest(sends),
+            _ => fed,
+        }
+    }
+
+    /// Silences what is left out. Stages slide to their parameters, so it fades.
+    pub(super) fn thin(self, params: &mut Params) {
+        let mut gains = params.reflections.map(|path| path.gain);
+        params.reflections.iter_mut().for_each(|path| path.gain = Gain::ZERO);
+        for _ in 0..self.reflections() {
+            let index = loudest(&gains);
+            let gain = core::mem::replace(&mut gains[index], Gain::ZERO);
+            params.reflections[index].gain = gain.max(params.reflections[index].gain);
+        }
+        params.sends = self.sends(params.sends);
+    }
+}
+
+fn loudest(gains: &[Gain]) -> usize {
+    (0..gains.len()).max_by_key(|&index| gains[index]).unwrap_or(0)
+}
+
+impl fmt::Display for Quality {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

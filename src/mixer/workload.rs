@@ -1,0 +1,116 @@
+//! The work that the next block will take, in the units of [`Effort`].
+
+use core::ops::Add;
+
+use super::Quality;
+use super::demand::Demand;
+use super::memory::VoiceMemory;
+use super::voice::{Presence, Voice};
+use crate::signal::Effort;
+use crate::slot::Slot;
+use crate::spatial::Machine;
+
+/// What a voice costs in a block beyond its samples, and what one that is shed still does.
+const VOICE_WORK: u32 = 100;
+pub(super) const SHED_VOICE_WORK: u32 = 300;
+
+#[derive(Clone, Copy)]
+pub(super) struct Work {
+    pub total: u32,
+    /// The part that is for plugins and buses.
+    spatial: u32,
+}
+
+impl Work {
+    fn plain(total: u32) -> Self {
+        Self { total, spatial: 0 }
+    }
+
+    fn spatial(total: u32) -> Self {
+        Self { total, spatial: total }
+    }
+
+    /// A mix of `voices` of the dearest kind.
+    pub fn worst(voices: u32, quality: Quality, effort: &Effort) -> Self {
+        let demand = Demand::worst(quality);
+        let voice = VOICE_WORK + effort.resample + demand.work(effort, quality);
+        let shared = effort.output + demand.buses.count_ones() * effort.bus;
+        Self::spatial(voices.saturating_mul(voice).saturating_add(shared))
+    }
+
+    pub fn is_spatial(self) -> bool {
+        self.spatial > self.total / 3
+    }
+}
+
+impl Add for Work {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { total: self.total + other.total, spatial: self.spatial + other.spatial }
+    }
+}
+
+/// The voices, and what else decides the work in a block.
+pub(super) struct Workload<'a, const PSDMAX: usize> {
+    pub slots: &'a mut [Slot<Voice>],
+    pub memory: &'a mut [VoiceMemory<PSDMAX>],
+    /// A bit for each bus that rings, if there are buses.
+    pub ringing: Option<u8>,
+    pub effort: &'a Effort,
+    pub machine: &'a Machine,
+    /// The start of the block that is mixed next.
+    pub frame: u64,
+}
+
+impl<const PSDMAX: usize> Workload<'_, PSDMAX> {
+    pub fn voices(&self) -> impl Iterator<Item = (usize, &Voice)> {
+        self.slots.iter().enumerate().filter_map(|(index, slot)| Some((index, slot.get()?)))
+    }
+
+    /// The work in a block at `quality`.
+    pub fn work(&mut self, quality: Quality) -> Work {
+        let (mut work, mut fed) = (Work::plain(self.effort.output), 0);
+        for index in 0..self.slots.len() {
+            match self.slots[index].get().map(Voice::is_shed) {
+                Some(false) => {
+                    let (more, buses) = self.voice_work(index, quality);
+                    (work, fed) = (work + more, fed | buses);
+                }
+                Some(true) => work = work + Work::plain(SHED_VOICE_WORK),
+                None => {}
+            }
+        }
+        let buses = self.ringing.map_or(0, |ringing| fed | quality.tails().spared(ringing, fed));
+        work + Work::spatial(buses.count_ones() * self.effort.bus)
+    }
+
+    /// What a voice takes when it is heard, and the buses that it feeds.
+    pub fn voice_work(&mut self, index: usize, quality: Quality) -> (Work, u8) {
+        let own = self.slots[index].get().map_or(0, |voice| voice.effort(self.effort));
+        let chain = self.memory[index].chain.tenant();
+        let demand = chain.map(|chain| chain.demand(quality));
+        let (plugins, buses) =
+            demand.map_or((0, 0), |demand| (demand.work(self.effort, quality), demand.buses));
+        (Work::plain(VOICE_WORK + own) + Work::spatial(plugins), buses)
+    }
+
+    pub fn least_worth_but_not_last(&self) -> Option<usize> {
+        let heard = || self.voices().filter(|(_, voice)| !voice.is_shed());
+        heard().nth(1).and(heard().min_by_key(|(_, voice)| voice.worth())).map(|(index, _)| index)
+    }
+
+    /// Its index and priority.
+    pub fn worthiest_gone(&self) -> Option<(usize, u8)> {
+        let gone = self.voices().filter(|(_, voice)| voice.presence() == Presence::Gone);
+        gone.max_by_key(|(_, voice)| voice.worth()).map(|(index, voice)| (index, voice.priority))
+    }
+
+    pub fn restore(&mut self, index: usize) {
+        if let Some(voice) = self.slots[index].get_mut()
+            && self.memory[index].renew_chain(self.machine).is_ok()
+        {
+            voice.restore();
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Adds to a [`Sum`], saving up whole blocks so that the vector loops get four at a time.
+
+use super::batch::Batch;
+use super::loops::{Slope, StereoBytes};
+use super::sum::HEADROOM;
+use super::{Block, Loops, Ramp, Sum};
+
+pub(crate) struct Adder<'a> {
+    sum: &'a mut Sum,
+    loops: Loops,
+    batch: Batch<'a>,
+    /// The Q11 gain in the batch.
+    load: u32,
+}
+
+impl<'a> Adder<'a> {
+    #[inline(always)]
+    pub fn new(sum: &'a mut Sum, loops: Loops) -> Self {
+        Self { sum, loops, batch: Batch::new(), load: 0 }
+    }
+
+    /// The sum itself. The order of additions never matters.
+    #[inline(always)]
+    pub fn sum(&mut self) -> &mut Sum {
+        self.sum
+    }
+
+    /// Adds a whole block at one gain, of at most 8.
+    #[inline(always)]
+    pub fn add_block(&mut self, samples: &'a Block, gain_q11: u32) {
+        if gain_q11 != 0 {
+            while !self.batch.push(samples, gain_q11 as i16) {
+                core::hint::cold_path();
+                self.add_batch();
+            }
+            self.load += gain_q11;
+        }
+    }
+
+    /// Adds `samples` from frame `offset` on, and moves `gain` (Q11 in its top half) along.
+    #[inline]
+    pub fn add(&mut self, offset: usize, samples: &'a [i16], gain: &mut Ramp) {
+        match samples.try_into() {
+            Ok(block) if gain.is_steady() => self.add_block(block, gain.value() as u32 >> 16),
+            _ => self.add_ramped(offset, samples, gain),
+        }
+    }
+
+    #[inline(never)]
+    fn add_ramped(&mut self, offset: usize, samples: &[i16], gain: &mut Ramp) {
+        let (moving, steady) = samples.split_at(gain.frames_left().min(samples.len()));
+        for (offset, samples) in [(offset, moving), (offset + moving.len(), steady)] {
+            if !samples.is_empty() {
+                let slope =
+                    Slope { start: gain.value(), step: gain.step(), stair: 0, extra_bits: 0 };
+                self.sum.add_sloped(offset, samples, slope, self.loops);
+                gain.skip(samples.len());
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn add_batch(&mut self) {
+        self.batch.pad();
+        if self.load <= HEADROOM {
+            self.sum.add_batch(&self.batch, self.load, self.loops);
+        } else {
+            self.add_quad_by_quad();
+        }
+        self.batch.clear();
+        self.load = 0;
+    }
+
+    /// Any four gains fit between two carries.
+    #[cold]
+    #[inline(never)]
+    fn add_quad_by_quad(&mut self) {
+        for (blocks, gains_q11) in self.batch.quads() {
+            let (mut quad, mut load) = (Batch::new(), 0);
+            for (block, &gain_q11) in blocks.iter().zip(gains_q11) {
+                quad.push(block, gain_q11);
+                load += gain_q11 as u32;
+            }
+            self.sum.add_batch(&quad, load, self.loops);
+        }
+    }
+
+    /// Adds what was saved up.
+    #[inline(always)]
+    pub fn finish(&mut self) {
+        if self.batch.len() != 0 {
+            self.add_batch();
+        }
+    }
+
+    /// Finishes both sides, and writes them as 16-bit stereo unless a sum outgrew one word.
+    #[inline(always)]
+    pub fn pack([left, right]: &mut [Self; 2], out: &mut StereoBytes) -> bool {
+        let loops = left.loops;
+        if loops.can_close()
+            && left.sum.can_close(&left.batch, left.load)
+            && right.sum.can_close(&right.batch, right.load)
+        {
+            left.batch.pad();
+            right.batch.pad();
+            Sum::close([left.sum, right.sum], [&left.batch, &right.batch], loops, out);
+            return true;
+        }
+        left.finish();
+        right.finish();
+        let sides = left.sum.narrow().zip(right.sum.narrow());
+        sides.map(|(left, right)| loops.pack(left, right, out)).is_some()
+    }
+}

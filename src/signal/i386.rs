@@ -1,0 +1,93 @@
+//! The scalar loops that a compiler does not write well with a 386's few registers. x86-64 runs the
+//! same text, which is how host tests reach it.
+
+#![allow(unsafe_code)]
+
+use core::mem::offset_of;
+
+use super::loops::StereoBytes;
+use super::{BLOCK_FRAMES, GAIN_BITS, PHASE_BITS, Totals, scalar};
+
+/// A 386 has no registers left for these.
+#[repr(C)]
+struct Job {
+    whole: usize,
+    end: *mut i16,
+    fraction_q16: u16,
+}
+
+#[inline(never)]
+pub(super) unsafe fn resample(source: &[i16], phase_q15: u32, step_q15: u32, out: &mut [i16]) {
+    let out = out.as_mut_ptr_range();
+    let whole = (step_q15 >> PHASE_BITS) as usize;
+    let job = Job { whole, end: out.end, fraction_q16: (step_q15 << 1) as u16 };
+    // SAFETY: the caller gives whole groups, and a source that reaches the last frame's pair.
+    // `half` is half a sample's address, which lets a carry step it. The product can overflow, but
+    // only into bits that are not stored.
+    unsafe {
+        core::arch::asm!(
+            "2:",
+            ".irp at, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30",
+            "movsx {rise:e}, word ptr [{half} + {half} + 2]",
+            "movsx {here:e}, word ptr [{half} + {half}]",
+            "sub {rise:e}, {here:e}",
+            "imul {rise:e}, {phase:e}",
+            "shr {rise:e}, 16",
+            "add {here:e}, {rise:e}",
+            "add {phase:x}, [{job} + {fraction}]",
+            "mov [{out} + \\at], {here:x}",
+            "adc {half}, [{job} + {whole}]",
+            ".endr",
+            "add {out}, 32",
+            "cmp {out}, [{job} + {end}]",
+            "jne 2b",
+            job = in(reg) &raw const job,
+            half = inout(reg) source.as_ptr().expose_provenance() / 2 => _,
+            phase = inout(reg) phase_q15 << 1 => _,
+            out = inout(reg) out.start => _,
+            here = out(reg) _,
+            rise = out(reg) _,
+            whole = const offset_of!(Job, whole),
+            end = const offset_of!(Job, end),
+            fraction = const offset_of!(Job, fraction_q16),
+            options(nostack),
+        );
+    }
+}
+
+/// Clipping is rare, so the block is first written as if there were none.
+#[inline(never)]
+pub(super) fn pack(left: &Totals, right: &Totals, out: &mut StereoBytes) {
+    let mut beyond = 0_u32;
+    // SAFETY: reads one block of each side and writes one block of frames.
+    unsafe {
+        core::arch::asm!(
+            "2:",
+            ".irp at, 0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60",
+            "mov {sample:e}, [{left} + {i} + \\at]",
+            "sar {sample:e}, {bits}",
+            "mov [{out} + {i} + \\at], {sample:x}",
+            "add {sample:e}, 0x8000",
+            "or {beyond:e}, {sample:e}",
+            "mov {sample:e}, [{right} + {i} + \\at]",
+            "sar {sample:e}, {bits}",
+            "mov [{out} + {i} + \\at + 2], {sample:x}",
+            "add {sample:e}, 0x8000",
+            "or {beyond:e}, {sample:e}",
+            ".endr",
+            "add {i}, 64",
+            "jnz 2b",
+            i = inout(reg) -4 * BLOCK_FRAMES as isize => _,
+            left = in(reg) left.0.as_ptr_range().end,
+            right = in(reg) right.0.as_ptr_range().end,
+            out = in(reg) out.as_mut_ptr_range().end,
+            beyond = inout(reg) beyond,
+            sample = out(reg) _,
+            bits = const GAIN_BITS,
+            options(nostack),
+        );
+    }
+    if beyond >> 16 != 0 {
+        scalar::pack(left, right, out);
+    }
+}

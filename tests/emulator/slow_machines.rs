@@ -1,0 +1,84 @@
+//! A 486 that runs 15.6 million instructions a second.
+
+use std::fmt::Write;
+
+use sb16::{Bits, Channels, Format};
+use sb16_tool::emulator::{Cpu, Qemu, RunningQemu};
+
+use crate::support::{Desk, assert_close, assert_mentions, noise};
+
+fn boot(desk: &Desk, scene: &str) -> RunningQemu {
+    desk.write_wav(
+        "NOISE.WAV",
+        &noise(5, Format::new(44_100, Bits::Sixteen, Channels::Mono), 30_000),
+    );
+    desk.write("AUTORUN.SCN", scene);
+    desk.run("sb16 image AUTORUN.SCN -o DISK.IMG");
+    Qemu::new(&desk.read("DISK.IMG"))
+        .cpu(Cpu::I486)
+        .args(["-icount", "shift=6,sleep=off"])
+        .boot()
+        .unwrap()
+}
+
+#[test]
+fn thirty_two_psd_voices_are_exact_with_nothing_shed() {
+    let mut scene = String::from("at 2 end\n");
+    for voice in 0..32 {
+        let (time, pan, psd) =
+            (f64::from(voice / 16) * 0.3, f64::from(voice) / 17.0 - 0.9, 1 + 500 * voice);
+        writeln!(scene, "at {time} play NOISE.WAV loop gain=0.03 pan={pan:.3} psd={psd}").unwrap();
+    }
+    let desk = Desk::new();
+    let mut pc = boot(&desk, &scene);
+    let playback = pc.guest.wait_for_scene().unwrap();
+    assert_eq!((playback.underruns, playback.late, playback.shed), (0, 0, 0));
+
+    desk.run("sb16 render AUTORUN.SCN -o HOST.WAV");
+    let (mut recording, expected) = (pc.finish().unwrap(), desk.read_wav("HOST.WAV"));
+    let start = recording.samples.iter().position(|&sample| sample != 0).unwrap();
+    recording.samples = recording.samples[start..][..expected.samples.len()].to_vec();
+    assert_close(&recording, &expected, 0);
+}
+
+/// A moving source in a room takes over 100 instructions a frame, and there are 354.
+fn crowd(sources: u32, seconds: u32) -> String {
+    let mut scene = format!(
+        "room size=16,9,4\nwall from=6,0 to=6,6\nlistener position=3,3,1.7\nat {seconds} end\n"
+    );
+    for voice in 0..sources {
+        let (x, y) = (7 + voice % 8, 1 + voice % 7);
+        writeln!(scene, "at 1 play NOISE.WAV as=v{voice} loop gain=0.1 position={x},{y},1")
+            .unwrap();
+        writeln!(scene, "at 1 move v{voice} to={},{},2 over={seconds}", 22 - x, 9 - y).unwrap();
+    }
+    scene
+}
+
+#[test]
+fn a_sudden_load_of_three_or_ten_times_the_processor_plays_with_no_underrun() {
+    for sources in [10, 32] {
+        let desk = Desk::new();
+        let mut pc = boot(&desk, &crowd(sources, 5));
+        let playback = pc.guest.wait_for_scene().unwrap();
+        assert_eq!(playback.underruns, 0, "{sources} sources");
+        assert!(playback.shed > 0);
+        let recording = pc.finish().unwrap();
+        let start = recording.samples.iter().position(|&sample| sample != 0).unwrap();
+        let mut windows = recording.samples[start..][..2 * 3 * 44_100].chunks(512);
+        assert!(windows.all(|window| window.iter().any(|&sample| sample != 0)));
+    }
+}
+
+#[test]
+fn under_overload_the_screen_says_what_is_shed_and_keys_answer() {
+    let desk = Desk::new();
+    let mut pc = boot(&desk, &crowd(12, 3600));
+    let screen = pc.wait_for_text("reflections").unwrap();
+    assert_mentions(
+        &screen.split_whitespace().collect::<Vec<_>>().join(" "),
+        &["Underruns 0", "Shed reflections"],
+    );
+    pc.press(&["esc"]).unwrap();
+    pc.guest.wait_for("scene stopped by Esc").unwrap();
+}
