@@ -54,7 +54,9 @@ impl Count {
             .boot()?;
         let half_frames: usize = pc.guest.wait_for("half frames:")?.parse()?;
         let playback = pc.guest.wait_for_scene()?;
+        let ending = pc.guest.wait_for("scene ended:")?;
         pc.finish()?;
+        ensure!(ending.split(' ').any(|word| word == "shed=0"), "the kernel shed work: {ending}");
         ensure!(playback.mixing_path == path.name(), "the kernel took the wrong mixing path");
         ensure!(playback.underruns + playback.late == 0, "the kernel fell behind");
 
