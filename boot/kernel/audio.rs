@@ -5,6 +5,7 @@ use sb16::config::Config;
 use sb16::driver::{DmaBuffer, DriverError, Recovery, Stream, X86Ports};
 use sb16::mixer::{Command, MixerError, Quality};
 use sb16::scene::{Memory, Mixer, Player, Queues};
+use sb16::signal::BLOCK_FRAMES;
 use sb16_boot::pace::Pace;
 
 use crate::card::Card;
@@ -134,14 +135,13 @@ fn try_with_output<R>(work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> Option
 fn on_interrupt() {
     try_with_output(|Output { stream, cpu }, mixer| {
         let (irq, underruns_before) = (stream.card().resources().irq, stream.underruns());
-        let Some(mut half) = stream.acknowledge() else { return };
+        let Some(half) = stream.acknowledge() else { return };
 
         // The timer and the keyboard may interrupt the mixer; the card may not.
         pic::mask(irq);
         interrupts::enable();
-        load::fill(mixer, *cpu, half.bytes());
+        load::fill_blocks(mixer, *cpu, |mix| half.fill_in_pieces(BLOCK_FRAMES, mix));
         interrupts::disable();
-        half.finish();
 
         // A mixer that cannot keep up would be called again at once, for ever. Leaving the line
         // masked gives the main loop a turn.

@@ -19,20 +19,25 @@ pub fn percent() -> u32 {
     PERCENT.load(Relaxed)
 }
 
-/// Fills `half` a block at a time, so that the mixer hears of an overload while the half can still
-/// be saved. Interrupts must be on.
+/// Fills a whole half. Interrupts must be on.
 pub fn fill(mixer: &mut Mixer, cpu: Cpu, half: &mut [u8]) {
-    let format = mixer.format();
-    let block_counts = pit::COUNTS_PER_SECOND * BLOCK_FRAMES as u32 / format.rate_hz;
+    let block_bytes = BLOCK_FRAMES * mixer.format().frame_bytes();
+    fill_blocks(mixer, cpu, |mix| half.chunks_mut(block_bytes).for_each(mix));
+}
+
+/// `blocks` hands each block of a half to its argument. Timing them one by one lets the mixer hear
+/// of an overload while the half can still be saved.
+pub fn fill_blocks(mixer: &mut Mixer, cpu: Cpu, blocks: impl FnOnce(&mut dyn FnMut(&mut [u8]))) {
+    let block_counts = pit::COUNTS_PER_SECOND * BLOCK_FRAMES as u32 / mixer.format().rate_hz;
     let (mut busy, mut available) = (0, 0);
     cpu.preserving_vectors(|| {
         let mut stopwatch = Stopwatch::start();
-        for block in half.chunks_mut(BLOCK_FRAMES * format.frame_bytes()) {
+        blocks(&mut |block| {
             mixer.fill(block);
             let counts = stopwatch.lap();
             mixer.report_load(counts, block_counts);
             (busy, available) = (busy + counts, available + block_counts);
-        }
+        });
     });
     PERCENT.store(busy / (available / 100).max(1), Relaxed);
 }

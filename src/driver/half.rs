@@ -102,10 +102,39 @@ impl<P: Ports, D: DelayNs> Half<'_, P, D> {
     /// got to the half first.
     pub fn finish(self) {
         let Self { stream, transfer, which } = self;
-        stream.publish(transfer.ring, which);
-        // The count cannot show a whole lap, but a pending IRQ does.
-        let late = transfer.ring.half_at(stream.offset(transfer)) == which
-            || stream.card.family() == Family::Sb16 && !stream.card.dsp.pending_irqs().is_empty();
+        stream.publish(transfer.ring, transfer.ring.range_of(which));
+        let late = transfer.ring.half_at(stream.offset(transfer)) == which || stream.has_irq();
         stream.underruns = stream.underruns.saturating_add(late.into());
+    }
+
+    /// In place of [`bytes`](Self::bytes) and [`finish`](Self::finish): gives `fill` so many frames
+    /// at a time. Each piece then has until the card reaches it, rather than the start of the half,
+    /// so a late handler can still catch up.
+    ///
+    /// This reads the 8237 between pieces. Interrupts may be on if no other handler uses ISA DMA.
+    pub fn fill_in_pieces(self, frames: usize, mut fill: impl FnMut(&mut [u8])) {
+        let Self { stream, transfer, which } = self;
+        let (ring, half) = (transfer.ring, transfer.ring.range_of(which));
+        let piece_bytes = frames.clamp(1, half.len()) * ring.format.frame_bytes();
+        let (mut late, mut was_reached) = (false, false);
+        for start in half.clone().step_by(piece_bytes) {
+            let piece = start..half.end.min(start + piece_bytes);
+            fill(stream.buffer.lend(piece.clone()));
+            stream.publish(ring, piece);
+            let (has_irq, offset) = (stream.has_irq(), stream.offset(transfer));
+            was_reached |= half.contains(&offset);
+            late |= match half.contains(&offset) {
+                true => offset > start,
+                false => was_reached || has_irq && !ring.is_near_end_of(which.other(), offset),
+            };
+        }
+        stream.underruns = stream.underruns.saturating_add(late.into());
+    }
+}
+
+impl<P: Ports, D: DelayNs> Stream<P, D> {
+    /// The count cannot show a whole lap, but a pending IRQ does.
+    fn has_irq(&mut self) -> bool {
+        self.card.family() == Family::Sb16 && !self.card.dsp.pending_irqs().is_empty()
     }
 }

@@ -1,5 +1,6 @@
 //! Double-buffered playback: the card plays one half while the caller fills the other.
 
+use core::ops::Range;
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use embedded_hal::delay::DelayNs;
@@ -92,17 +93,17 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         if let Some(fill) = fill {
             for half in [Which::First, Which::Second] {
                 fill(self.buffer.lend(ring.range_of(half)));
-                self.publish(ring, half);
+                self.publish(ring, ring.range_of(half));
             }
         }
         self.due = Which::First;
         self.card.play(transfer, &self.buffer).map(|()| transfer)
     }
 
-    /// Makes a filled half ready for the card.
-    pub(super) fn publish(&mut self, ring: Ring, half: Which) {
+    /// Makes filled bytes of the ring ready for the card.
+    pub(super) fn publish(&mut self, ring: Ring, bytes: Range<usize>) {
         if self.swapped {
-            ring.swap_sides(self.buffer.lend(ring.range_of(half)));
+            ring.swap_sides(self.buffer.lend(bytes));
         }
         // Keeps the stores ahead of the port accesses that follow. ISA DMA is coherent with the
         // CPU's caches, so only the compiler needs telling.

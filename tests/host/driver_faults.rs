@@ -150,3 +150,29 @@ fn checks_of_wrong_settings_name_the_right_ones() {
         assert_eq!(errors, [None, wrong_irq, wrong_dma(3, 1), sixteen]);
     }
 }
+
+/// The handler comes half a half late, and each quarter takes `piece_halves` to fill.
+fn fill_late(model: Model, piece_halves: f64) -> Kernel {
+    let mut kernel = Kernel::playing(model, SLOW);
+    kernel.run(0.9).unwrap();
+    kernel.pc.run(kernel.halves(0.6));
+    let (frames, time) = (crate::driver_rig::HALF_FRAMES / 4, kernel.halves(piece_halves));
+    let mut piece = Vec::new();
+    kernel.stream.acknowledge().unwrap().fill_in_pieces(frames, |bytes| {
+        piece.resize(bytes.len(), 0);
+        kernel.counter.fill(&mut piece);
+        kernel.pc.run(time);
+        bytes.copy_from_slice(&piece);
+    });
+    kernel
+}
+
+#[test]
+fn a_half_filled_in_pieces_is_late_only_if_the_card_overtakes_it() {
+    for model in [Model::SbPro, Model::Sb16] {
+        fill_late(model, 0.22).assert_flawless();
+        let mut overtaken = fill_late(model, 0.35);
+        assert_eq!(overtaken.stream.underruns(), 1, "{model:?}");
+        overtaken.assert_recovers();
+    }
+}
