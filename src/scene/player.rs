@@ -9,11 +9,11 @@ use super::header::Header;
 use super::names::Names;
 use super::{Mixer, Queues, Scene};
 use crate::LineError;
-use crate::mixer::{Command, Controller, Director, MixerError, Seat, VoiceId};
+use crate::mixer::{Command, Controller, Director, Event, MixerError, Play, Seat, VoiceId};
 use crate::reverb::Buses;
 use crate::signal::BLOCK_FRAMES;
 use crate::sound::Sound;
-use crate::spatial::{LOW_PASS, Machine, Plugins, ROOM, Registry};
+use crate::spatial::{Emitter, LOW_PASS, Machine, Plugins, ROOM, Registry};
 use crate::text::Cause;
 
 const VOICES: usize = 32;
@@ -60,12 +60,17 @@ impl Default for Memory {
 }
 
 /// Plays one [`Scene`] after another, from the main loop.
+///
+/// A game can add to the scene as it goes: shorten the [lead](Self::set_lead), [`play`](Self::play)
+/// sounds, and move them and the listener through the [director](Self::director_mut). The scene may
+/// be no more than a room, or empty.
 pub struct Player {
     control: Controller,
     director: Director,
     machine: Machine,
     registry: &'static Registry,
     default_plugins: Plugins,
+    lead_frames: u32,
 
     scene: Scene<'static>,
     header: Header<'static>,
@@ -82,7 +87,7 @@ pub struct Player {
 }
 
 impl Player {
-    /// How far ahead of the mixer commands are queued: 186 ms at 44.1 kHz.
+    /// How far ahead of the mixer commands are queued by default: 186 ms at 44.1 kHz.
     pub const LEAD_FRAMES: u64 = 8192;
 
     /// Connects to `mixer`, whose loops should already be chosen, and gives it buses and memory.
@@ -94,14 +99,14 @@ impl Player {
         let Memory { cues, voices, buses, seats, stages, overrides } = memory;
         mixer.set_buses(buses);
         mixer.set_plugin_memory(stages.as_flattened_mut());
-        let mut director = Director::new(mixer.machine(), seats, overrides.as_flattened_mut());
-        director.set_least_lead(Self::LEAD_FRAMES as u32 / 2);
+        let director = Director::new(mixer.machine(), seats, overrides.as_flattened_mut());
         Self {
             control: mixer.connect(queues),
             director,
             machine: mixer.machine(),
             registry: &Registry::BUILT_IN,
             default_plugins: Plugins::SPATIAL,
+            lead_frames: Self::LEAD_FRAMES as u32,
             scene: Scene::EMPTY,
             header: Header::new(),
             plugins: Plugins::SPATIAL,
@@ -120,7 +125,32 @@ impl Player {
         (self.registry, self.default_plugins) = (registry, defaults);
     }
 
-    /// For live commands, and the mixer's status. The player reads the events itself.
+    /// Plans only `frames` ahead of the mixer, until the next [`load`](Self::load). What is done live
+    /// is heard that much later. Allow two fills, or more if pumps can be further apart than one.
+    ///
+    /// The most is [`LEAD_FRAMES`](Self::LEAD_FRAMES), and the least is a block.
+    pub fn set_lead(&mut self, frames: u32) {
+        self.lead_frames = frames.clamp(BLOCK_FRAMES as u32, Self::LEAD_FRAMES as u32);
+    }
+
+    /// Starts a sound through plugins, in the first block that has not been planned.
+    pub fn play(
+        &mut self,
+        play: Play,
+        plugins: Plugins,
+        emitter: Emitter,
+    ) -> Result<VoiceId, MixerError> {
+        self.director.play_at(&mut self.control, 0, play, plugins, emitter)
+    }
+
+    /// Sends a command for the first block that has not been planned. Unlike a live one, it keeps
+    /// its order with [`play`](Self::play), and goes through the voice's override.
+    pub fn send(&mut self, command: Command) -> Result<(), MixerError> {
+        let frame = self.director.frame();
+        self.director.send_at(&mut self.control, frame, command)
+    }
+
+    /// For live commands, and the mixer's status. Events come from [`pump_with`](Self::pump_with).
     pub fn control(&mut self) -> &mut Controller {
         &mut self.control
     }
@@ -128,6 +158,12 @@ impl Player {
     /// What plans the scene's sounds that have plugins.
     pub fn director(&self) -> &Director {
         &self.director
+    }
+
+    /// For moving sources and the listener, and changing the world. A frame of 0 means as soon as
+    /// can be. [`start`](Self::start) resets it, and [`pump`](Self::pump) advances it.
+    pub fn director_mut(&mut self) -> &mut Director {
+        &mut self.director
     }
 
     /// Checks the scene as a whole, and calls `load` once for each sound that it names. After an
@@ -148,6 +184,7 @@ impl Player {
         mut load: &mut dyn FnMut(&'static str) -> Result<Sound<'static>, E>,
     ) -> Result<(), LineError<'static, E>> {
         self.cues.clear();
+        self.lead_frames = Self::LEAD_FRAMES as u32;
         (self.scene, self.machine.format) = (scene, scene.format);
         let fail = |(offset, cause)| LineError::new(scene.text, offset, cause);
         self.header = Header::of(scene.text).map_err(fail)?;
@@ -215,12 +252,19 @@ impl Player {
     /// Once the whole scene has been mixed, this returns its length in frames.
     #[inline(never)] // `sb16 bench` finds it by name.
     pub fn pump(&mut self) -> Option<u64> {
+        self.pump_with(&mut |_| {})
+    }
+
+    /// Like [`pump`](Self::pump), and tells `hear` of each event, such as the end of a sound.
+    pub fn pump_with(&mut self, hear: &mut dyn FnMut(Event)) -> Option<u64> {
         while let Some(event) = self.control.next_event() {
             self.director.notice(&event);
+            hear(event);
         }
+        self.director.set_least_lead(self.lead_frames / 2);
         let now = self.control.now();
         // A full queue only means that the rest waits for the next pump.
-        let _full = self.queue_until(now + Self::LEAD_FRAMES);
+        let _full = self.queue_until(now + u64::from(self.lead_frames));
         while let Some(cue) = self.cues.list.get(self.unmixed_cue)
             && u64::from(cue.frame) <= now
         {
@@ -269,7 +313,7 @@ impl Player {
         let frame = u64::from(cue.frame);
         let Some(action) = self.scene.action_at(cue.offset as usize) else { return Ok(()) };
         match action {
-            Action::Play(line) => self.play(frame, &line)?,
+            Action::Play(line) => self.play_line(frame, &line)?,
             Action::Voice(name, action) => {
                 let Some(&mut id) = self.voices.get(name) else { return Ok(()) };
                 if let VoiceAction::Move { to, seconds } = action {
@@ -289,7 +333,7 @@ impl Player {
         Ok(())
     }
 
-    fn play(&mut self, frame: u64, line: &PlayLine<'static>) -> Result<(), MixerError> {
+    fn play_line(&mut self, frame: u64, line: &PlayLine<'static>) -> Result<(), MixerError> {
         let Some(&mut sound) = self.cues.sounds.get(line.file) else { return Ok(()) };
         let play = line.play(sound);
         let id = match line.plugins(self.registry, self.plugins) {

@@ -1,7 +1,9 @@
 //! Scene files, from text to sound.
 
 use proptest::prelude::*;
+use sb16::mixer::{Command, Event, Play};
 use sb16::sound::Sound;
+use sb16::spatial::{Emitter, Plugins, Point, Track};
 
 use crate::rig::{Frame, Studio, check, counter, level, render, render_bytes, seeded, side};
 
@@ -41,6 +43,37 @@ fn a_scene_that_never_ends_is_known_for_one() {
     assert_eq!(error("at 0 play UP.WAV loop"), "endless");
     assert_eq!(error("at 0 play UP.WAV as=a\nat 0.01 pause a"), "endless");
     assert_eq!(error("at 0 play UP.WAV loop as=a\nat 1 play UP.WAV as=a\nat 2 stop a"), "endless");
+}
+
+#[test]
+fn what_is_done_live_is_heard_after_the_lead() {
+    const FILL: usize = 512;
+    let mut studio = Studio::new();
+    studio.start(b"", &[]).unwrap();
+    let Studio { mixer, mut player } = studio;
+    player.set_lead(2 * FILL as u32);
+    let (mut heard, mut ended, mut voice) = (Vec::<Frame>::new(), Vec::new(), None);
+    for fill in 0..60 {
+        player.pump_with(&mut |event| ended.push(event));
+        let mut emitter = Emitter::default();
+        emitter.track = Some(Track::new(Point::from_millimetres(1000, 0, 0)));
+        let play = Play::new(level(1000, 100)).looped();
+        match fill {
+            20 => voice = player.play(play, Plugins::SPATIAL, emitter).ok(),
+            30 => player.director_mut().turn_listener(0, 180 << 16, FILL as u64),
+            40 => player.send(Command::Stop(voice.unwrap())).unwrap(),
+            _ => {}
+        }
+        let mut frames = [[0; 2]; FILL];
+        mixer.fill(bytemuck::cast_slice_mut(&mut frames));
+        heard.extend(frames);
+    }
+    // A metre takes 129 frames, and the far ear is 6 dB down.
+    assert_eq!([22 * FILL, 22 * FILL + 200].map(|frame| heard[frame]), [[0, 0], [500, 1000]]);
+    assert_eq!([32 * FILL - 1, 33 * FILL].map(|frame| heard[frame]), [[500, 1000], [1000, 500]]);
+    assert_eq!([42 * FILL, 43 * FILL].map(|frame| heard[frame]), [[1000, 500], [0, 0]]);
+    assert!(matches!(ended[..], [Event::Ended { voice: id, .. }] if Some(id) == voice));
+    assert_eq!(player.control().status().late_commands, 0);
 }
 
 #[test]

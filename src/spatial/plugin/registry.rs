@@ -92,8 +92,12 @@ impl<M: Copy> Shelf<Factory<M>> {
         self.len += 1;
     }
 
+    fn names(&self) -> &[&'static str] {
+        &self.names[..=self.len]
+    }
+
     fn find(&'static self, name: &str) -> Result<Option<&'static Factory<M>>, PluginError> {
-        let known = &self.names[..=self.len];
+        let known = self.names();
         let index = known.iter().rposition(|known| known.eq_ignore_ascii_case(name));
         index.map(|index| self.factories[index]).ok_or(PluginError::Unknown { known })
     }
@@ -151,6 +155,12 @@ impl Registry {
     pub const fn with_spatializer(mut self, factory: &'static SpatializerFactory) -> Self {
         self.spatializers.add(factory);
         self
+    }
+
+    /// The names of the overrides, reverbs, occlusions and spatializers. Each list ends with `none`.
+    pub fn names(&self) -> [&[&'static str]; 4] {
+        let Self { overrides, reverbs, occlusions, spatializers } = self;
+        [overrides.names(), reverbs.names(), occlusions.names(), spatializers.names()]
     }
 
     /// The override of this name. Here and below, `none` gives `None`.
