@@ -11,14 +11,16 @@ use crate::slot::Slot;
 
 /// Shares of the processor, in percent. The rest is for the main loop, and for errors in the estimate.
 const SHED_ABOVE: u32 = 80;
-const SHED_TO: u32 = 65;
+const SHED_TO: u32 = 60;
 const RESTORE_UP_TO: u32 = 72;
 
 /// Less work than this many times that of an empty block says little about a heavy mix.
 const TELLING_OUTPUTS: u32 = 8;
 
-/// One step is taken back after this many fills with room for it.
+/// One step is taken back after this many fills. A step that only just fits waits for the larger
+/// number, so that a voice does not flutter in and out with every change of load.
 const CALM_FILLS: u32 = 8;
+const LONG_CALM_FILLS: u32 = 256;
 
 /// The work that the mixer leaves undone because it has no time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,14 +110,11 @@ impl Governor {
         let capacity = &mut self.capacities[usize::from(is_spatial)];
         capacity.learn(work.total, is_telling, load, rate_hz);
         self.is_settled = load.is_light() && capacity.is_known();
-        self.calm_fills += 1;
+        self.calm_fills = self.calm_fills.wrapping_add(1);
         if !self.fits(work, SHED_ABOVE, rate_hz) {
             self.relieve(work, &mut all);
-        } else if self.calm_fills >= CALM_FILLS {
-            self.calm_fills = 0;
-            if self.is_shedding() {
-                self.restore(work, &mut all);
-            }
+        } else if self.calm_fills.is_multiple_of(CALM_FILLS) && self.is_shedding() {
+            self.restore(work, &mut all);
         }
         if self.is_shedding() {
             self.shed.voices = all.voices().filter(|(_, voice)| voice.is_shed()).count();
@@ -183,13 +182,14 @@ impl Governor {
     #[cold]
     fn restore<const PSDMAX: usize>(&mut self, work: Work, all: &mut Workload<PSDMAX>) {
         let (rate_hz, quality) = (all.machine.format.rate_hz, self.shed.quality);
+        let percent = if self.calm_fills < LONG_CALM_FILLS { SHED_TO } else { RESTORE_UP_TO };
         if let Some((index, _)) = all.worthiest_gone() {
-            if self.fits(work + all.voice_work(index, quality).0, RESTORE_UP_TO, rate_hz) {
+            if self.fits(work + all.voice_work(index, quality).0, percent, rate_hz) {
                 all.restore(index);
             }
         } else if quality > self.best && self.shed.voices == 0 {
             let better = Quality::ALL[quality as usize - 1];
-            if self.fits(all.work(better), RESTORE_UP_TO, rate_hz) {
+            if self.fits(all.work(better), percent, rate_hz) {
                 self.shed.quality = better;
             }
         }
