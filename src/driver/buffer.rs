@@ -2,6 +2,9 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(feature = "sim")]
+use core::sync::atomic::AtomicU8;
+use core::sync::atomic::{Ordering, compiler_fence};
 use core::{cell::UnsafeCell, ops::Range, ptr::NonNull};
 
 use volatile::VolatileRef;
@@ -19,6 +22,9 @@ pub(super) const ALIGN: usize = 4;
 pub struct DmaBuffer {
     memory: VolatileRef<'static, [u8]>,
     physical: usize,
+    /// The copy that a software 8237 reads, as it may not look at memory that is lent.
+    #[cfg(feature = "sim")]
+    pub(crate) mirror: &'static [AtomicU8],
 }
 
 impl DmaBuffer {
@@ -39,7 +45,13 @@ impl DmaBuffer {
             return Err(BufferError::ReachesPageEnd(physical));
         }
         // SAFETY: the caller gave up the memory for as long as we hold it.
-        Ok(Self { memory: unsafe { VolatileRef::new(memory) }, physical })
+        let memory = unsafe { VolatileRef::new(memory) };
+        Ok(Self {
+            memory,
+            physical,
+            #[cfg(feature = "sim")]
+            mirror: &[],
+        })
     }
 
     /// The size in bytes.
@@ -59,14 +71,27 @@ impl DmaBuffer {
             let cell = unsafe { self.memory.as_mut_ptr().map(|all| all.cast::<u8>().add(offset)) };
             cell.write(byte);
         }
+        self.publish(0..self.capacity());
     }
 
-    /// Lends a part as plain memory, so that it can be mixed into without a copy. A fence must
-    /// follow before the stores can be counted on.
+    /// Lends a part as plain memory, so that it can be mixed into without a copy. The stores
+    /// cannot be counted on until it is published.
     pub(super) fn lend(&mut self, bytes: Range<usize>) -> &mut [u8] {
         // SAFETY: the memory is ours alone and `self` stays borrowed. The 8237 never writes it.
         let all = unsafe { self.memory.as_mut_ptr().as_raw_ptr().as_mut() };
         &mut all[bytes]
+    }
+
+    /// Keeps the stores to a part ahead of the port accesses that follow. ISA DMA is coherent with
+    /// the CPU's caches, so only the compiler needs telling.
+    pub(super) fn publish(&mut self, _bytes: Range<usize>) {
+        compiler_fence(Ordering::SeqCst);
+        #[cfg(feature = "sim")]
+        if let Some(mirror) = self.mirror.get(_bytes.clone()) {
+            for (copy, &mut byte) in mirror.iter().zip(self.lend(_bytes)) {
+                copy.store(byte, Ordering::Relaxed);
+            }
+        }
     }
 }
 

@@ -6,10 +6,13 @@ use super::spec::ct1745::{self, IrqStatus};
 use super::spec::dsp::{self, command, port};
 use super::{DriverError, Ports, Version};
 
-/// About a tenth of a second on the ISA bus.
-const POLLS: u32 = 100_000;
+/// A DSP that is well answers within these.
+const QUICK_POLLS: u32 = 500;
+/// Then the wait goes by the clock, as boards differ in what a port read takes: 0.1 s in all.
+const SLOW_POLLS: u32 = 500;
+const SLOW_POLL_US: u32 = 200;
 /// Switching the speaker can outlast one round of polls.
-const SPEAKER_WAITS: u32 = 4;
+const SPEAKER_WAITS: u32 = 3;
 /// Creative's cards need 3; the rest is margin for clones and for a hasty delay.
 const RESET_PULSE_US: u32 = 100;
 
@@ -36,7 +39,12 @@ impl<P: Ports, D: DelayNs> Dsp<P, D> {
     pub fn version(&mut self) -> Result<Version, DriverError> {
         self.send(command::VERSION, &[])?;
         let mut reply = || self.receive().ok_or(DriverError::NoReply(command::VERSION));
-        Ok(Version { major: reply()?, minor: reply()? })
+        // If the stale byte before a reset's answer looked like it, the true one still waits.
+        let major = match reply()? {
+            dsp::READY => reply()?,
+            major => major,
+        };
+        Ok(Version { major, minor: reply()? })
     }
 
     pub fn set_speaker(&mut self, on: bool) -> Result<(), DriverError> {
@@ -95,7 +103,13 @@ impl<P: Ports, D: DelayNs> Dsp<P, D> {
     }
 
     fn poll(&mut self, offset: u16, wanted: u8) -> Option<()> {
-        (0..POLLS).any(|_| self.read(offset) & dsp::STATUS_BIT == wanted).then_some(())
+        let is_ready = (0..QUICK_POLLS + SLOW_POLLS).any(|polls| {
+            if polls >= QUICK_POLLS {
+                self.delay.delay_us(SLOW_POLL_US);
+            }
+            self.read(offset) & dsp::STATUS_BIT == wanted
+        });
+        is_ready.then_some(())
     }
 
     fn write_and_settle(&mut self, offset: u16, value: u8) {

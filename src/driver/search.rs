@@ -4,7 +4,7 @@ use embedded_hal::delay::DelayNs;
 
 use super::dsp::Dsp;
 use super::pnp::Survey;
-use super::{Blaster, Card, DmaBuffer, DriverError, Host, IRQS, Ports, Probe};
+use super::{Blaster, Card, DmaBuffer, DriverError, Host, Ports, Probe};
 use crate::Bits;
 
 /// The ports that a search tries, in order. An NE2000 at 0x280 can hang when it is probed, so that
@@ -53,8 +53,12 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         if given.irq.is_none() {
             let mut found = card.find_irq(buffer, host)?;
             // The board may keep our first choice from the ISA bus. The last try restores it.
-            for irq in [7, 10, 9, IRQS[0]] {
-                if found.is_none() && known.irq_is_our_choice && card.select_irq(irq) {
+            let first = card.resources.irq;
+            for irq in [7, 10, 9].into_iter().filter(|&irq| irq != first).chain([first]) {
+                if found.is_none()
+                    && known.irq_is_our_choice
+                    && card.move_irq(irq, &mut |probe| host.announce(probe))
+                {
                     found = card.find_irq(buffer, host)?;
                 }
             }

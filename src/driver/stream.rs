@@ -1,7 +1,6 @@
 //! Double-buffered playback: the card plays one half while the caller fills the other.
 
 use core::ops::Range;
-use core::sync::atomic::{Ordering, compiler_fence};
 
 use embedded_hal::delay::DelayNs;
 
@@ -88,8 +87,9 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
         if fill.is_some() {
             self.buffer.fill(ring.format.bits.silence());
         }
-        self.card.prepare(transfer, &self.buffer)?;
+        // In Creative's order: nothing that moves the DAC may follow an SB Pro's primer.
         self.card.connect_output()?;
+        self.card.prepare(transfer, &self.buffer)?;
         if let Some(fill) = fill {
             for half in [Which::First, Which::Second] {
                 fill(self.buffer.lend(ring.range_of(half)));
@@ -103,11 +103,9 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
     /// Makes filled bytes of the ring ready for the card.
     pub(super) fn publish(&mut self, ring: Ring, bytes: Range<usize>) {
         if self.swapped {
-            ring.swap_sides(self.buffer.lend(bytes));
+            ring.swap_sides(self.buffer.lend(bytes.clone()));
         }
-        // Keeps the stores ahead of the port accesses that follow. ISA DMA is coherent with the
-        // CPU's caches, so only the compiler needs telling.
-        compiler_fence(Ordering::SeqCst);
+        self.buffer.publish(bytes);
     }
 
     /// Fades out and stops, dropping what is in the ring. That takes about 2 ms, but up to 220 on

@@ -43,7 +43,14 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
             irq_is_our_choice = self.assign_missing(given, announce)?;
             let mut selected = self.selected_irqs();
             irq = irq.or(selected.next().filter(|_| selected.next().is_none()));
-            // A ViBRA16X has two 8-bit channels, and plays through the first.
+            // A ViBRA16X shows two 8-bit channels, and not which is the first. Sources even differ
+            // on which carries 16-bit sound, but all agree once the second is gone.
+            let shown = self.dsp.read_mixer(DMA_SELECT);
+            let count = BYTE_CHANNELS.iter().filter(|&channel| shown >> channel & 1 == 1).count();
+            if count == 2 && dma8.is_none() {
+                announce(Probe::PlugAndPlay);
+                pnp::drop_second_channel(&mut self.dsp);
+            }
             dma8 = dma8.or(self.selected_channel(&BYTE_CHANNELS));
             self.resources.dma16 = self.selected_channel(&WORD_CHANNELS);
         }
@@ -54,6 +61,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
             Some(_) if self.resources.dma16.is_some() => _ = self.give_up_word_channel(),
             _ => {}
         }
+        irq_is_our_choice |= self.pnp.is_some_and(|pnp| pnp.configured_by_driver);
         Ok(Known { irq: irq.is_some(), dma: dma8.is_some(), irq_is_our_choice })
     }
 
@@ -62,15 +70,29 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         self.dsp.write_mixer(DMA_SELECT, 1 << self.resources.dma8);
         if self.selected_channel(&WORD_CHANNELS).is_some() {
             // The register is read-only on a Plug and Play card.
-            pnp::drop_word_channel(&mut self.dsp);
+            pnp::drop_second_channel(&mut self.dsp);
         }
         let is_taken = self.selected_channel(&WORD_CHANNELS).is_none();
         self.resources.dma16.take_if(|_| is_taken);
         is_taken
     }
 
+    /// Moves a card whose IRQ was our choice, and says whether that could be done.
+    pub(super) fn move_irq(&mut self, irq: u8, announce: &mut dyn FnMut(Probe)) -> bool {
+        let is_moved = if self.pnp.is_some_and(|pnp| pnp.configured_by_driver) {
+            announce(Probe::PlugAndPlay);
+            pnp::move_irq(&mut self.dsp, irq)
+        } else {
+            self.select_irq(irq)
+        };
+        if is_moved {
+            self.resources.irq = irq;
+        }
+        is_moved
+    }
+
     /// Says whether the card took the setting.
-    pub(super) fn select_irq(&mut self, irq: u8) -> bool {
+    fn select_irq(&mut self, irq: u8) -> bool {
         let Some(bit) = IRQ_LINES.iter().position(|&line| line == irq) else { return false };
         self.dsp.write_mixer(IRQ_SELECT, 1 << bit);
         self.selected_irqs().eq([irq])

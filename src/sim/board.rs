@@ -25,8 +25,6 @@ pub(super) struct Board {
     interrupts_held_until: Picos,
     /// The line that the card is holding high.
     raised: Option<u8>,
-    /// A status port, its value, and the time until which reading it again can change nothing.
-    steady: Option<(u16, u8, Picos)>,
 }
 
 impl Board {
@@ -40,31 +38,14 @@ impl Board {
             scheduled: Vec::new(),
             interrupts_held_until: 0,
             raised: None,
-            steady: None,
         }
     }
 
-    /// Drivers poll a stuck DSP hundreds of thousands of times, so that takes a short cut.
-    #[inline]
     pub fn read(&mut self, port: u16) -> u8 {
-        if let Some((steady_port, value, until)) = self.steady
-            && port == steady_port
-            && self.world.now + IO_CYCLE < until
-        {
-            self.world.now += IO_CYCLE;
-            return value;
-        }
-        self.read_afresh(port)
-    }
-
-    fn read_afresh(&mut self, port: u16) -> u8 {
         self.pass(IO_CYCLE);
         if let Some(offset) = self.card_offset(port) {
             let value = self.card.read(offset, &mut self.world);
             self.follow_irq_line();
-            let next_fault = self.scheduled.last().map_or(Picos::MAX, |&(at, _)| at);
-            let until = self.card.steady_until(offset, &self.world).min(next_fault);
-            self.steady = Some((port, value, until));
             return value;
         }
         match port {
@@ -141,7 +122,6 @@ impl Board {
 
     /// Runs to the next fault or interrupt and returns true, or else to `end`.
     fn step_towards(&mut self, end: Picos) -> bool {
-        self.steady = None;
         let fault = self.scheduled.last().copied().filter(|&(at, _)| at <= end);
         let stop = fault.map_or(end, |(at, _)| at);
         if self.card.play_until(stop, &mut self.dma, &mut self.world) {
@@ -158,9 +138,9 @@ impl Board {
 
     /// The 8259 wants an edge, and forgets a request whose line falls before the CPU takes it.
     fn follow_irq_line(&mut self) {
-        self.steady = None;
         let wanted = self.card.pending != 0 && !self.world.has(Fault::NoIrq);
-        let line = if wanted { self.card.wiring.irq } else { None };
+        let reaches_pic = |&line: &u8| !self.world.has(Fault::IrqKeptFromIsa(line));
+        let line = self.card.wiring.irq.filter(|line| wanted && reaches_pic(line));
         if line == self.raised {
             return;
         }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::dsp::Dsp;
 use super::mixer::Mixer;
 use super::world::{FLOATING, Picos, World};
-use super::{Fault, Frame, Model, Wiring};
+use super::{Frame, Model, Wiring};
 
 /// The bits of mixer register 0x82.
 pub(super) const IRQ_8_BIT: u8 = 1;
@@ -70,18 +70,6 @@ impl Card {
         }
     }
 
-    /// Until when a port that was just read will, if left alone, read the same and do nothing.
-    pub fn steady_until(&self, offset: u16, world: &World) -> Picos {
-        let is_dead = world.has(Fault::DspDead);
-        let until = match self.decode(offset) {
-            0xC if is_dead || world.has(Fault::DspStuck) => Picos::MAX,
-            0xC => self.dsp.busy_until,
-            0xE if is_dead => Picos::MAX,
-            _ => 0,
-        };
-        self.dsp.transfer.as_ref().map_or(until, |transfer| transfer.next_at.min(until))
-    }
-
     pub fn write(&mut self, offset: u16, value: u8, world: &mut World) {
         match self.decode(offset) {
             0x4 => self.mixer.index = value,
@@ -114,8 +102,8 @@ impl Card {
             }
             DMA_SELECT => {
                 self.unchecked_writes[1] = false;
-                let spare = self.spare_channel.filter(|&spare| Some(spare) > dma8);
-                [dma8, dma16, spare].iter().flatten().fold(0x14, |bits, number| bits | 1 << number)
+                let channels = [dma8, dma16, self.spare_channel];
+                channels.iter().flatten().fold(0x14, |bits, number| bits | 1 << number)
             }
             IRQ_STATUS => self.pending | if self.model.is_pnp() { 0x80 } else { 0x20 },
             _ => self.mixer.read(),

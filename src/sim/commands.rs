@@ -86,7 +86,9 @@ impl Card {
             [0xE1] => dsp.reply(&<[u8; 2]>::from(model.dsp_version()), world),
             [0xE3] => dsp.reply(b"SOFTWARE CARD\0", world),
             [0xE4, byte] => dsp.test_register = byte,
-            [0xE7] if model == Model::Ess688 => dsp.reply(&[0x68, 0x84], world),
+            [0xE7] if matches!(model, Model::Ess688 | Model::Ess1868) => {
+                dsp.reply(&[0x68, 0x84], world)
+            }
             [0xE8] => dsp.reply(&[dsp.test_register], world),
             [0xF2] if model != Model::ProClone => self.pending |= IRQ_8_BIT,
             [0xF3] => self.pending |= IRQ_16_BIT,

@@ -49,6 +49,10 @@ impl Dsp {
             }
             world.cure(Fault::DspStuck);
             world.cure(Fault::CardStops);
+            self.replies.extend(world.faults.iter().find_map(|fault| match *fault {
+                Fault::StaleByte(byte) => Some(byte),
+                _ => None,
+            }));
             self.replies.push_back(0xAA);
             self.reply_at = world.now + RESET_TIME;
             self.busy_until = self.reply_at;

@@ -11,6 +11,8 @@ pub enum Fault {
     DspStuck,
     /// The DSP stops, stays busy and does not answer a reset.
     DspDead,
+    /// The DSP gives this byte before each answer to a reset.
+    StaleByte(u8),
     /// The busy bit comes on at random for up to 50 us. A byte written meanwhile is lost.
     BusyFlicker,
     /// The card's next interrupt never reaches the CPU, so its line stays raised.
@@ -24,6 +26,8 @@ pub enum Fault {
     CardStops,
     /// The card's interrupt line is not connected.
     NoIrq,
+    /// The board keeps this line from the ISA bus, as a BIOS does that has given it to PCI.
+    IrqKeptFromIsa(u8),
     /// The DSP counts its blocks and interrupts, but the 8237 never moves.
     NoDma,
     /// Channels 5 to 7 never answer, so the DSP waits.

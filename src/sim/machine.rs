@@ -91,7 +91,6 @@ impl Machine {
 }
 
 impl Ports for Machine {
-    #[inline]
     fn read(&mut self, port: u16) -> u8 {
         self.board().read(port)
     }

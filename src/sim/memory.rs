@@ -4,15 +4,21 @@
 
 use alloc::{vec, vec::Vec};
 use core::ptr::NonNull;
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::Machine;
 use crate::driver::{BufferError, DmaBuffer};
+
+/// Loud in every format.
+const RUBBISH: u8 = 0x3C;
 
 #[derive(Debug)]
 enum Bytes {
     Owned(Vec<u8>),
     /// Memory that a driver stores to. It stays readable for as long as the machine exists.
     Shared(NonNull<[u8]>),
+    /// What this crate's driver has published of its buffer.
+    Mirrored(&'static [AtomicU8]),
 }
 
 /// Stretches by physical address. A later one hides an earlier one.
@@ -28,6 +34,9 @@ impl Memory {
                 Bytes::Shared(bytes) if offset < bytes.len() => {
                     // SAFETY: the offset is in bounds, and shared memory stays readable.
                     return Some(unsafe { bytes.cast::<u8>().add(offset).read_volatile() });
+                }
+                Bytes::Mirrored(bytes) if offset < bytes.len() => {
+                    return Some(bytes[offset].load(Relaxed));
                 }
                 _ => {}
             }
@@ -67,6 +76,7 @@ impl Machine {
     /// # Safety
     ///
     /// `memory` must stay initialised and readable while this machine or a clone of it is used.
+    /// The 8237 reads it whenever time passes, so no `&mut` to it may be in use across such a call.
     pub unsafe fn map_memory(&self, physical: usize, memory: NonNull<[u8]>) {
         self.board().dma.memory.0.push((physical, Bytes::Shared(memory)));
     }
@@ -74,16 +84,14 @@ impl Machine {
     /// Makes a buffer for this crate's driver at a physical address. It starts full of loud
     /// rubbish, and is never freed.
     ///
-    /// The 8237 reads it whenever time passes. To model a slow fill, pass the time before
-    /// borrowing the bytes, not while they are borrowed.
+    /// The 8237 sees a half as it was until its fill has finished, so time may pass during one.
     pub fn dma_buffer(&self, physical: usize, bytes: usize) -> Result<DmaBuffer, BufferError> {
-        let words = vec![0x5AC3_3CA5_u32; bytes.div_ceil(4)].leak();
+        let words = vec![u32::from_ne_bytes([RUBBISH; 4]); bytes.div_ceil(4)].leak();
         let memory = NonNull::slice_from_raw_parts(NonNull::from(words).cast::<u8>(), bytes);
-        // SAFETY: the memory is initialised and leaked, and only the buffer will write it.
-        unsafe {
-            let buffer = DmaBuffer::new(memory, physical)?;
-            self.map_memory(physical, memory);
-            Ok(buffer)
-        }
+        // SAFETY: the memory is initialised and leaked, and nothing else points at it.
+        let mut buffer = unsafe { DmaBuffer::new(memory, physical) }?;
+        buffer.mirror = (0..bytes).map(|_| AtomicU8::new(RUBBISH)).collect::<Vec<_>>().leak();
+        self.board().dma.memory.0.push((physical, Bytes::Mirrored(buffer.mirror)));
+        Ok(buffer)
     }
 }

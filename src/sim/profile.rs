@@ -18,6 +18,8 @@ pub enum Model {
     ProClone,
     /// ESS 688, DSP 3.01, as an SB Pro. It answers command 0xE7.
     Ess688,
+    /// ESS 1868: the same, with Plug and Play.
+    Ess1868,
     /// Sound Blaster 16, DSP 4.05. Software can move its IRQ and DMA channels.
     Sb16,
     /// Sound Blaster 16 or AWE32 with Plug and Play, DSP 4.13.
@@ -37,6 +39,7 @@ impl Model {
         Self::SbPro,
         Self::ProClone,
         Self::Ess688,
+        Self::Ess1868,
         Self::Sb16,
         Self::Sb16Pnp,
         Self::Awe64,
@@ -50,7 +53,7 @@ impl Model {
             Self::Sb15 => (2, 0),
             Self::Sb2 => (2, 1),
             Self::SbPro | Self::ProClone => (3, 2),
-            Self::Ess688 => (3, 1),
+            Self::Ess688 | Self::Ess1868 => (3, 1),
             Self::Sb16 => (4, 5),
             Self::Sb16Pnp => (4, 13),
             Self::Awe64 | Self::Vibra16X => (4, 16),
@@ -59,7 +62,7 @@ impl Model {
 
     /// Whether ISA Plug and Play sets the card's resources.
     pub const fn is_pnp(self) -> bool {
-        matches!(self, Self::Sb16Pnp | Self::Awe64 | Self::Vibra16X)
+        matches!(self, Self::Ess1868 | Self::Sb16Pnp | Self::Awe64 | Self::Vibra16X)
     }
 
     /// The card on each combination of IRQ and DMA channels that it has, at each base port in turn.
@@ -160,7 +163,7 @@ impl Profile {
 
     /// Leaves the card its ports, but no IRQ or DMA channel, as a BIOS with none to spare does.
     pub fn ports_only(mut self) -> Self {
-        assert!(self.model.is_sb16(), "{:?} has jumpers", self.model);
+        assert!(self.model.is_sb16() || self.model.is_pnp(), "{:?} has jumpers", self.model);
         self.wiring = Wiring { base: self.wiring.base, ..Wiring::default() };
         self
     }

@@ -1,6 +1,8 @@
 //! With no settings, the floppy finds each emulated card, and plays in tune and on the right side.
 
 use std::f64::consts::TAU;
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::net::UnixStream;
 
 use sb16::{Bits, Channels, Format};
 use sb16_tool::audio::Audio;
@@ -131,6 +133,29 @@ fn swap_exchanges_the_sides() {
     desk.write("SB16.CFG", "swap=on\r\n");
     check_on(&desk, "", &["A220"], Sides::RightThenLeft);
     check_on(&desk, "--emulator dosbox-x --card sbpro2", &["8-bit stereo"], Sides::RightThenLeft);
+}
+
+#[test]
+fn volume_reaches_the_mixer_chip() {
+    let desk = tone_desk();
+    desk.write("SB16.CFG", "volume=-20\r\n");
+    desk.run("sb16 image --no-demo --autorun TONE.SCN -o DISK.IMG");
+    // QEMU's mixer chip changes no sample, so its registers are read through a second monitor.
+    let folder = tempfile::tempdir().unwrap();
+    let socket = folder.path().join("monitor");
+    let option = format!("unix:{},server=on,wait=off", socket.to_str().unwrap().replace(',', ",,"));
+    let mut pc = Qemu::new(&desk.read("DISK.IMG")).args(["-monitor", &option]).boot().unwrap();
+    pc.guest.wait_for_scene().unwrap();
+
+    let monitor = UnixStream::connect(socket).unwrap();
+    monitor.set_read_timeout(Some(sb16_tool::emulator::START_LIMIT)).unwrap();
+    let mut replies = BufReader::new(&monitor).lines().map(Result::unwrap);
+    // The master, 10 steps of 2 dB below level 31, and the voice at 31; both in bits 7 to 3.
+    for (register, value) in [(0x30, "0xa8"), (0x31, "0xa8"), (0x32, "0xf8"), (0x33, "0xf8")] {
+        pc.write_port(0x224, register).unwrap();
+        (&monitor).write_all(b"i /b 0x225\n").unwrap();
+        assert_mentions(&replies.find(|line| line.contains("portb[")).unwrap(), &[value]);
+    }
 }
 
 #[test]

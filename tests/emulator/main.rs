@@ -2,6 +2,7 @@
 
 mod boot_bios;
 mod boot_media;
+mod boot_old_cpu;
 mod cards;
 mod default_disk;
 mod endurance;

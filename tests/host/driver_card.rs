@@ -1,4 +1,4 @@
-//! Finding a card, and the memory that it may play from.
+//! Finding a card.
 
 use std::time::Duration;
 
@@ -6,27 +6,23 @@ use embedded_hal::delay::DelayNs;
 use sb16::Format;
 use sb16::driver::Probe::{Dma, Irq, PlugAndPlay, Port};
 use sb16::driver::{
-    Blaster, BlasterError, BufferError, Capabilities, Card, DriverError, PortDelay, Ports,
-    StaticDmaBuffer, Volume,
+    Blaster, BlasterError, Capabilities, Card, DriverError, PortDelay, Ports, Volume,
 };
 use sb16::sim::{Fault, Machine, Model, Profile};
 
-use crate::driver_rig::{Kernel, RING_BYTES, Screen};
+use crate::driver_rig::{HALF_FRAMES, Player, RING_BYTES, Screen};
 
 fn scan(pc: &Machine) -> Result<Card<Machine, Machine>, DriverError> {
     Card::scan(pc.clone(), pc.clone(), |_| {})
 }
 
-fn blaster(kernel: &Kernel) -> String {
-    kernel.stream.card().blaster().to_string()
-}
-
-/// A bus with nothing on it, which keeps the ports that are written.
+/// A bus with nothing on it, which keeps the ports that are written, and those that are read.
 #[derive(Default)]
-struct EmptyBus(Vec<u16>);
+struct EmptyBus(Vec<u16>, Vec<u16>);
 
 impl Ports for EmptyBus {
-    fn read(&mut self, _: u16) -> u8 {
+    fn read(&mut self, port: u16) -> u8 {
+        self.1.push(port);
         0xFF
     }
 
@@ -43,25 +39,26 @@ fn each_model_is_named_with_its_blaster_line_and_is_silent_while_it_is_found() {
         (Model::Sb2, "2.0 2.01", "A220 I5 D1 T3"),
         (Model::SbPro, "Pro 3.02", "A220 I5 D1 T4"),
         (Model::Ess688, "Pro 3.01", "A220 I5 D1 T4"),
+        (Model::Ess1868, "Pro 3.01", "A220 I5 D1 T4"),
         (Model::Sb16, "16 4.05", "A220 I5 D1 H5 T6"),
         (Model::Sb16Pnp, "16 4.13", "A220 I5 D1 H5 T6"),
         (Model::Awe64, "AWE64 4.16", "A220 I5 D1 H5 T6"),
         (Model::Vibra16X, "ViBRA16X 4.16", "A220 I5 D1 H1 T6"),
     ] {
-        let kernel = Kernel::boot(model);
-        let card = kernel.stream.card();
+        let player = Player::boot(model);
+        let card = player.stream.card();
         assert_eq!(format!("{} {}", card.model(), card.version()), format!("Sound Blaster {name}"));
-        assert_eq!(blaster(&kernel), line);
+        assert_eq!(player.blaster(), line);
         assert_eq!(card.capabilities().contains(Capabilities::WORD_DMA), line.contains("H5"));
         assert_eq!(card.capabilities().contains(Capabilities::SIXTEEN_BIT), line.contains('H'));
         assert_eq!(card.pnp().map(|pnp| pnp.configured_by_driver), model.is_pnp().then_some(false));
-        assert!(kernel.pc.take_frames().iter().all(|frame| (frame.left, frame.right) == (0, 0)));
+        assert!(player.pc.take_frames().iter().all(|frame| (frame.left, frame.right) == (0, 0)));
     }
 }
 
 #[test]
 fn every_probe_is_announced_and_the_search_ends_at_the_card() {
-    let probes = |profile| Kernel::boot(profile).screen.probes;
+    let probes = |profile| Player::boot(profile).screen.probes;
     assert_eq!(probes(Profile::new(Model::Sb16)), [PlugAndPlay, Port(0x220), Irq]);
     assert_eq!(
         probes(Profile::new(Model::Sb16).base(0x280)),
@@ -82,6 +79,11 @@ fn an_empty_bus_quickly_lists_the_ports_tried_with_0x280_last() {
         "no Sound Blaster found; tried Plug and Play and ports 0x220, 0x240, 0x260, 0x280"
     );
     assert_eq!(bus.0.last(), Some(&0x286));
+    // An SB16 has 20 ports, the last four for a CD-ROM drive. Only the DSP's may be read.
+    for offset in bus.1.iter().filter(|port| (0x220..0x2A0).contains(*port)).map(|port| port % 0x20)
+    {
+        assert!(matches!(offset, 0xA | 0xE | 0x14..), "{offset:#x}");
+    }
     assert!(clock.now() < Duration::from_millis(100));
 }
 
@@ -117,13 +119,27 @@ fn spurious_and_foreign_interrupts_are_not_taken_for_the_cards() {
     for seed in 0..40 {
         let model = [Model::SbPro, Model::ProClone][seed as usize % 2];
         let screen = Screen::new(Profile::new(model).irq(10).seed(seed));
-        let window = Kernel::boot(Profile::new(model).irq(10)).pc.now();
+        let window = Player::boot(Profile::new(model).irq(10)).pc.now();
         for fault in [Fault::SpuriousIrq(7), Fault::SpuriousIrq(15)].repeat(50) {
             screen.pc.inject_within(window, fault);
         }
         screen.pc.inject_within(window, Fault::ForeignIrq(5));
         screen.pc.inject(Fault::LostIrq);
-        assert_eq!(blaster(&screen.find("").unwrap()), "A220 I10 D1 T4", "seed {seed}");
+        assert_eq!(screen.find("").unwrap().blaster(), "A220 I10 D1 T4", "seed {seed}");
+    }
+}
+
+#[test]
+fn a_stale_byte_before_the_answer_to_a_reset_is_passed_over() {
+    for (model, version) in [(Model::Sb2, "2.01"), (Model::SbPro, "3.02"), (Model::Sb16, "4.05")] {
+        for stale in [0x00, 0xAA, 0xFF] {
+            let screen = Screen::new(model);
+            screen.pc.inject(Fault::StaleByte(stale));
+            let mut player = screen.find("").unwrap();
+            assert_eq!(player.stream.card().version().to_string(), version, "after {stale:#x}");
+            player.start(Format::CD, HALF_FRAMES).unwrap();
+            player.assert_flawless();
+        }
     }
 }
 
@@ -140,56 +156,16 @@ fn wiring_that_cannot_be_found_is_named() {
 }
 
 #[test]
-fn plug_and_play_steers_round_another_device_and_leaves_it_alone() {
-    for (model, ids, line) in [
-        (Model::Sb16Pnp, "CTL0043 CTL0031", "A240 I7 D1 H5 T6"),
-        (Model::Awe64, "CTL00C1 CTL0042", "A240 I7 D1 H5 T6"),
-        (Model::Vibra16X, "CTL00F0 CTL0043", "A240 I7 D1 H1 T6"),
-    ] {
-        let profile = Profile::new(model).unconfigured().neighbour(0x220, 5);
-        let mut kernel = Kernel::playing(profile, Format::CD);
-        let pnp = kernel.stream.card().pnp().unwrap();
-        assert_eq!(format!("{} {}", pnp.card, pnp.device), ids);
-        assert!(pnp.configured_by_driver);
-        assert_eq!(blaster(&kernel), line);
-        kernel.assert_flawless();
-    }
-}
-
-#[test]
 fn a_full_blaster_line_leaves_one_probe() {
     let profile = Profile::new(Model::SbPro).base(0x240).irq(2).dma8(3);
-    let mut kernel = Screen::new(profile).find("A240 I2 D3 H5").unwrap();
-    assert_eq!(kernel.screen.probes, [Port(0x240)]);
-    assert_eq!(blaster(&kernel), "A240 I9 D3 T4");
-    kernel.start(Format::CD).unwrap();
-    kernel.assert_flawless();
+    let mut player = Screen::new(profile).find("A240 I2 D3 H5").unwrap();
+    assert_eq!(player.screen.probes, [Port(0x240)]);
+    assert_eq!(player.blaster(), "A240 I9 D3 T4");
+    player.start(Format::CD, HALF_FRAMES).unwrap();
+    player.assert_flawless();
 
-    assert_eq!(blaster(&Screen::new(profile).find("A240").unwrap()), "A240 I9 D3 T4");
+    assert_eq!(Screen::new(profile).find("A240").unwrap().blaster(), "A240 I9 D3 T4");
     assert_eq!(Screen::new(profile).find("A220").err(), Some(DriverError::NoAnswer(0x220)));
-}
-
-#[test]
-fn a_card_with_nothing_assigned_gets_what_blaster_says() {
-    for model in [Model::Sb16, Model::Sb16Pnp] {
-        for line in ["A260 I10 D3 H7 T6", "A260 I9 D0 H0 T6"] {
-            let screen = Screen::new(Profile::new(model).base(0x260).unconfigured());
-            let mut kernel = screen.find(line).unwrap();
-            assert_eq!(blaster(&kernel), line);
-            kernel.start(Format::CD).unwrap();
-            kernel.assert_flawless();
-        }
-    }
-}
-
-#[test]
-fn blaster_can_send_sixteen_bit_sound_over_the_eight_bit_channel() {
-    for model in [Model::Sb16, Model::Sb16Pnp] {
-        let mut kernel = Screen::new(model).find("A220 I5 D1 H1").unwrap();
-        assert_eq!(kernel.pc.wiring().dma16, None);
-        kernel.start(Format::CD).unwrap();
-        kernel.assert_flawless();
-    }
 }
 
 #[test]
@@ -201,7 +177,7 @@ fn volumes_are_always_set() {
         card.set_volume(Volume::from_db(wanted));
         assert_eq!((pc.volume_db(), card.volume().db()), ([db.into(); 2], db));
     }
-    let pro = Kernel::playing(Model::SbPro, Format::CD);
+    let pro = Player::started(Model::SbPro, Format::CD);
     assert!(pro.pc.volume_db().iter().all(|db| (-13..=-11).contains(db)));
 }
 
@@ -210,38 +186,4 @@ fn the_port_delay_waits_at_least_as_long_as_asked() {
     let mut bus = EmptyBus::default();
     PortDelay::new(&mut bus).delay_us(72);
     assert_eq!(bus.0, [0x80; 100]);
-}
-
-#[test]
-fn buffers_that_break_the_isa_rules_are_refused() {
-    for (physical, bytes, refusal) in [
-        (0x2_0001, 4096, Some(BufferError::Misaligned)),
-        (0x2_0002, 4096, Some(BufferError::Misaligned)),
-        (0x2_F800, 4096, Some(BufferError::ReachesPageEnd(0x2_F800))),
-        (0x2_F000, 4096, Some(BufferError::ReachesPageEnd(0x2_F000))),
-        (0x2_0000, 65_536, Some(BufferError::ReachesPageEnd(0x2_0000))),
-        (0x100_0000, 4096, Some(BufferError::Above16Mb(0x100_0000))),
-        (usize::MAX - 3, 4096, Some(BufferError::Above16Mb(usize::MAX - 3))),
-        (0x2_EFFC, 4096, None),
-        (0xFF_0000, 65_532, None),
-    ] {
-        assert_eq!(
-            Machine::new(Model::Sb16).dma_buffer(physical, bytes).err(),
-            refusal,
-            "at {physical:#x}"
-        );
-    }
-}
-
-#[test]
-#[allow(unsafe_code)]
-fn a_static_buffer_avoids_the_64_kb_line_wherever_it_lies() {
-    static ROOM: StaticDmaBuffer<8192> = StaticDmaBuffer::new();
-    for start in (0x10_0000..0x12_0000).step_by(4) {
-        // SAFETY: each buffer is dropped before the next is claimed, and none is played.
-        let buffer = unsafe { ROOM.claim(|_| start) }.unwrap();
-        assert_eq!(buffer.capacity(), 8192);
-        assert!(buffer.physical_address() >= start);
-        assert!(buffer.physical_address() + 8192 <= start + size_of_val(&ROOM));
-    }
 }

@@ -1,21 +1,54 @@
-//! A small kernel on the software PC, which plays a counter through the driver.
+//! A small kernel on the software machine: it finds the card, plays a counter through the driver,
+//! and listens to what comes out.
 
 use std::time::Duration;
 
-use sb16::Bits::{Eight, Sixteen};
-use sb16::Channels::{Mono, Stereo};
-use sb16::Format;
-use sb16::driver::{Card, Check, DriverError, Host, Ports, Probe, Recovery, Stream};
-use sb16::sim::{Machine, Profile};
+use sb16::driver::{Blaster, Card, DriverError, Host, Ports, Probe, Recovery, State, Stream};
+use sb16::sim::{Fault, Frame, Machine, Profile};
+use sb16::{Bits, Channels, Format};
 
+pub const RING_ADDRESS: usize = 0x2_0000;
+pub const RING_BYTES: usize = 8192;
 pub const HALF_FRAMES: usize = 512;
-pub const RING_BYTES: usize = 2 * HALF_FRAMES * Format::CD.frame_bytes();
-pub const FORMATS: [Format; 4] = [
-    Format::CD,
-    Format::new(22_050, Sixteen, Mono),
-    Format::new(11_025, Eight, Stereo),
-    Format::new(5_000, Eight, Mono),
-];
+
+/// The longest that the keys may wait for the watchdog.
+const KEY_DELAY: Duration = Duration::from_millis(500);
+/// The longest from a fault to clean sound or an error.
+pub const VERDICT_DELAY: Duration = Duration::from_secs(5);
+/// A DSP 1.xx waits for the handler after each block, and tearing a count stalls the handler.
+pub const SB1_GAP_WHEN_TORN: Duration = Duration::from_millis(2);
+
+pub fn formats() -> impl Iterator<Item = Format> {
+    let layouts = [Bits::Sixteen, Bits::Eight]
+        .map(|bits| [Channels::Stereo, Channels::Mono].map(|channels| (bits, channels)));
+    layouts.into_iter().flatten().flat_map(|(bits, channels)| {
+        [44_100, 22_050, 11_025].map(|rate_hz| Format::new(rate_hz, bits, channels))
+    })
+}
+
+/// Frame `index` of the counter. It is never silent, repeats after a prime number of frames, and
+/// is negative on the right.
+fn counter(format: Format, index: usize) -> [i16; 2] {
+    let left = match format.bits {
+        Bits::Eight => (index % 127 + 1) << 8,
+        Bits::Sixteen => index % 32_749 + 1,
+    } as i16;
+    [left, if format.channels == Channels::Stereo { -left } else { left }]
+}
+
+fn write_counter(format: Format, next: &mut usize, bytes: &mut [u8]) {
+    for frame in bytes.chunks_exact_mut(format.frame_bytes()) {
+        let [left, right] = counter(format, *next);
+        let ([left_low, left_high], [right_low, right_high]) =
+            (left.to_le_bytes(), right.to_le_bytes());
+        let stereo = match format.bits {
+            Bits::Eight => [left_high ^ 0x80, right_high ^ 0x80, 0, 0],
+            Bits::Sixteen => [left_low, left_high, right_low, right_high],
+        };
+        frame.copy_from_slice(&stereo[..frame.len()]);
+        *next += 1;
+    }
+}
 
 /// Notes what is announced, and tells real interrupts from spurious ones as a kernel must.
 pub struct Screen {
@@ -29,13 +62,9 @@ impl Screen {
     }
 
     /// Finds the card, with a `BLASTER` line unless it is empty.
-    pub fn find(mut self, blaster: &str) -> Result<Kernel, DriverError> {
-        let (pc, given) =
-            (self.pc.clone(), (!blaster.is_empty()).then(|| blaster.parse().unwrap()));
-        let mut buffer = pc.dma_buffer(0x2_0000, RING_BYTES).unwrap();
-        let card = Card::find(pc.clone(), pc.clone(), given, &mut buffer, &mut self)?;
-        let stream = Stream::new(card, buffer);
-        Ok(Kernel { pc, screen: self, stream, counter: Counter::new(Format::CD) })
+    pub fn find(self, blaster: &str) -> Result<Player, DriverError> {
+        let given = (!blaster.is_empty()).then(|| blaster.parse().unwrap());
+        Player::new(self, given, RING_ADDRESS, RING_BYTES)
     }
 }
 
@@ -55,126 +84,196 @@ impl Host for Screen {
     }
 }
 
-/// The left side counts from 1 to a prime, so no lap looks like another. The right is its negative.
-pub struct Counter {
-    format: Format,
-    frame: usize,
-}
+/// A machine's ports, and a function that is told of each write beforehand.
+pub struct Tap<F>(pub Machine, pub F);
 
-impl Counter {
-    const PERIOD: usize = 127;
-
-    fn new(format: Format) -> Self {
-        Self { format, frame: 0 }
+impl<F: FnMut(u16, u8)> Ports for Tap<F> {
+    fn read(&mut self, port: u16) -> u8 {
+        self.0.read(port)
     }
 
-    fn level(frame: usize) -> i16 {
-        (frame % Self::PERIOD + 1) as i16 * 256
-    }
-
-    pub fn fill(&mut self, bytes: &mut [u8]) {
-        for frame in bytes.chunks_mut(self.format.frame_bytes()) {
-            let left = Self::level(self.frame);
-            let samples = frame.chunks_mut(usize::from(self.format.bits.count() / 8));
-            for (sample, level) in samples.zip([left, -left]) {
-                match self.format.bits {
-                    Eight => sample[0] = (level / 256 + 128) as u8,
-                    Sixteen => sample.copy_from_slice(&level.to_le_bytes()),
-                }
-            }
-            self.frame += 1;
-        }
+    fn write(&mut self, port: u16, value: u8) {
+        self.1(port, value);
+        self.0.write(port, value);
     }
 }
 
-pub struct Kernel {
+pub struct Player {
     pub pc: Machine,
-    pub screen: Screen,
     pub stream: Stream<Machine, Machine>,
-    pub counter: Counter,
+    pub screen: Screen,
+    pub format: Format,
+    pub half: Duration,
+    /// How long the handler takes to fill a half.
+    pub fill_time: Duration,
+    /// The longest time between two frames that is not a glitch.
+    pub tolerated_gap: Duration,
+    /// Since the start.
+    pub heard: Vec<Frame>,
+    pub recoveries: Vec<Recovery>,
+    /// The longest that the watchdog kept the main loop from its keys.
+    pub longest_watch: Duration,
+    written: usize,
 }
 
-impl Kernel {
+impl Player {
+    fn new(
+        mut screen: Screen,
+        given: Option<Blaster>,
+        ring_address: usize,
+        ring_bytes: usize,
+    ) -> Result<Self, DriverError> {
+        let pc = screen.pc.clone();
+        let mut buffer = pc.dma_buffer(ring_address, ring_bytes).unwrap();
+        let card = Card::find(pc.clone(), pc.clone(), given, &mut buffer, &mut screen)?;
+        Ok(Self {
+            pc,
+            stream: Stream::new(card, buffer),
+            screen,
+            format: Format::CD,
+            half: Duration::ZERO,
+            fill_time: Duration::ZERO,
+            tolerated_gap: Duration::from_micros(250),
+            heard: Vec::new(),
+            recoveries: Vec::new(),
+            longest_watch: Duration::ZERO,
+            written: 0,
+        })
+    }
+
+    pub fn open(pc: &Machine, ring_address: usize, ring_bytes: usize) -> Result<Self, DriverError> {
+        Self::new(Screen { pc: pc.clone(), probes: Vec::new() }, None, ring_address, ring_bytes)
+    }
+
     pub fn boot(profile: impl Into<Profile>) -> Self {
         Screen::new(profile).find("").unwrap()
     }
 
-    pub fn playing(profile: impl Into<Profile>, format: Format) -> Self {
-        let mut kernel = Self::boot(profile);
-        kernel.start(format).unwrap();
-        kernel
+    pub fn started(profile: impl Into<Profile>, wanted: Format) -> Self {
+        let mut player = Self::boot(profile);
+        player.start(wanted, HALF_FRAMES).unwrap();
+        player
     }
 
-    pub fn start(&mut self, wanted: Format) -> Result<Format, DriverError> {
-        self.counter = Counter::new(self.stream.card().grant(wanted));
-        self.stream.start(wanted, HALF_FRAMES, |bytes| {
+    pub fn start(&mut self, wanted: Format, half_frames: usize) -> Result<(), DriverError> {
+        self.heard.clear();
+        let format = self.stream.card().grant(wanted);
+        (self.format, self.written) = (format, 0);
+        let fill = |bytes: &mut [u8]| {
             self.pc.take_frames();
-            self.counter.fill(bytes);
-        })
+            write_counter(format, &mut self.written, bytes);
+        };
+        assert_eq!(self.stream.start(wanted, half_frames, fill)?, format);
+        let real = self.pc.playing().unwrap_or(format);
+        self.half = Duration::from_secs(half_frames as u64) / real.rate_hz;
+        Ok(())
     }
 
-    pub fn check(&mut self, check: Check) -> Result<(), DriverError> {
-        self.stream.check(check, &mut self.screen)
-    }
-
-    pub fn halves(&self, count: f64) -> Duration {
-        Duration::from_secs_f64(count * HALF_FRAMES as f64 / f64::from(self.counter.format.rate_hz))
-    }
-
-    /// The handler, with a fill that lasts `fill_halves`. Says whether it had a half to fill.
-    pub fn handle(&mut self, fill_halves: f64) -> bool {
-        let fill_time = self.halves(fill_halves);
+    /// The interrupt handler. Says whether it had a half to fill.
+    pub fn handle(&mut self, fill_time: Duration) -> bool {
         let Some(mut half) = self.stream.acknowledge() else { return false };
+        write_counter(self.format, &mut self.written, half.bytes());
         self.pc.run(fill_time);
-        self.counter.fill(half.bytes());
         half.finish();
         true
     }
 
-    /// Takes interrupts and runs the watchdog for the time of so many halves.
-    pub fn run(&mut self, halves: f64) -> Result<Vec<Recovery>, DriverError> {
-        let (end, mut recoveries) = (self.pc.now() + self.halves(halves), Vec::new());
-        while self.pc.now() < end {
-            let line = self.pc.wait_for_irq(Duration::from_millis(1));
-            if line == Some(self.stream.card().resources().irq) {
-                self.handle(0.0);
-            }
-            // A clock that is about to wrap.
-            let now_ms = (self.pc.now().as_millis() as u32).wrapping_sub(700);
-            recoveries.extend(self.stream.watch(now_ms, |bytes| self.counter.fill(bytes))?);
-        }
-        Ok(recoveries)
+    pub fn handle_in_pieces(&mut self, frames: usize, piece_time: Duration) {
+        self.stream.acknowledge().unwrap().fill_in_pieces(frames, |bytes| {
+            write_counter(self.format, &mut self.written, bytes);
+            self.pc.run(piece_time);
+        });
     }
 
-    /// Plays on, and checks all that has been heard since the start.
+    /// Serves interrupts and the watchdog for this many halves.
+    pub fn play(&mut self, halves: f64) -> Result<(), DriverError> {
+        let end = self.pc.now() + self.halves(halves);
+        while self.pc.now() < end {
+            let irq = self.pc.wait_for_irq((self.half / 4).min(end - self.pc.now()));
+            // A spurious IRQ 7 is passed on too, as a careless kernel would.
+            if irq == Some(self.stream.card().resources().irq) {
+                self.handle(self.fill_time);
+            }
+            let fill = |bytes: &mut [u8]| write_counter(self.format, &mut self.written, bytes);
+            let before = self.pc.now();
+            // A clock that is about to wrap.
+            let watched = self.stream.watch((before.as_millis() as u32).wrapping_sub(700), fill);
+            self.longest_watch = self.longest_watch.max(self.pc.now() - before);
+            self.recoveries.extend(watched?);
+        }
+        self.heard.extend(self.pc.take_frames());
+        Ok(())
+    }
+
+    pub fn halves(&self, count: f64) -> Duration {
+        self.half.mul_f64(count)
+    }
+
+    pub fn blaster(&self) -> String {
+        self.stream.card().blaster().to_string()
+    }
+
+    /// Nothing runs meanwhile, not even the watchdog.
+    pub fn hold_interrupts(&mut self, halves: f64) {
+        self.pc.inject(Fault::InterruptsHeld(self.halves(halves)));
+        self.pc.run(self.halves(halves));
+    }
+
+    /// When the sound last skipped, repeated, changed sides, or paused.
+    pub fn last_glitch(&self) -> Option<Duration> {
+        let follows = |before: &Frame, after: &Frame| {
+            let shift = if self.format.bits == Bits::Eight { 8 } else { 0 };
+            let next = counter(self.format, usize::from(before.left.unsigned_abs() >> shift));
+            [after.left, after.right] == next && after.at - before.at < self.tolerated_gap
+        };
+        let last = self.heard.last().map_or(Duration::ZERO, |frame| frame.at);
+        if self.pc.now() - last > self.tolerated_gap {
+            return Some(self.pc.now());
+        }
+        self.heard.windows(2).rfind(|pair| !follows(&pair[0], &pair[1])).map(|pair| pair[1].at)
+    }
+
+    /// Every frame so far is the counter's, from its first on, and no rule is broken.
+    #[track_caller]
+    pub fn assert_exact(&self, case: &dyn std::fmt::Debug) {
+        let mut frames = self.heard.iter().enumerate();
+        let wrong =
+            frames.find(|(at, frame)| [frame.left, frame.right] != counter(self.format, *at));
+        assert!(!self.heard.is_empty(), "silence: {case:?}");
+        assert_eq!((wrong, self.pc.broken_rules()), (None, vec![]), "{case:?}");
+    }
+
+    /// Plays on with no help from the watchdog, and all since the start is exact.
     #[track_caller]
     pub fn assert_flawless(&mut self) {
-        assert_eq!(self.run(5.0), Ok(vec![]));
-        self.assert_heard_from(Some(0));
-        assert_eq!(self.stream.underruns(), 0);
+        self.recoveries.clear();
+        self.play(5.0).unwrap();
+        self.assert_exact(&self.format);
+        assert!(self.heard.len() > 4 * HALF_FRAMES, "only {} frames played", self.heard.len());
+        assert_eq!((&self.recoveries[..], self.stream.underruns()), (&[][..], 0));
     }
 
-    /// Two halves on, the count runs unbroken and nothing more goes wrong.
-    #[track_caller]
-    pub fn assert_recovers(&mut self) {
-        self.run(2.1).unwrap();
-        let underruns = self.stream.underruns();
-        self.pc.take_frames();
-        assert_eq!(self.run(5.0), Ok(vec![]));
-        self.assert_heard_from(None);
-        assert_eq!(self.stream.underruns(), underruns);
-    }
-
-    #[track_caller]
-    fn assert_heard_from(&self, first: Option<usize>) {
-        let heard = self.pc.take_frames();
-        assert!(heard.len() > 4 * HALF_FRAMES, "only {} frames played", heard.len());
-        let first = first.unwrap_or_else(|| heard[0].left as usize / 256 - 1);
-        for (index, frame) in heard.iter().enumerate() {
-            let left = Counter::level(first + index);
-            let right = if self.counter.format.channels == Stereo { -left } else { left };
-            assert_eq!((frame.left, frame.right), (left, right), "at frame {index}");
+    /// Plays until eight halves in a row are clean.
+    pub fn recover(&mut self) -> Result<(), DriverError> {
+        let start = self.pc.now();
+        while self.pc.now() - self.last_glitch().unwrap_or(start).max(start) < 8 * self.half {
+            assert!(self.pc.now() - start < VERDICT_DELAY, "neither clean sound nor an error");
+            self.heard.drain(..self.heard.len().saturating_sub(1));
+            self.play(9.0)?;
         }
-        assert_eq!(self.pc.broken_rules(), []);
+        Ok(())
+    }
+
+    /// Plays until the watchdog gives up.
+    pub fn failure(&mut self) -> DriverError {
+        let error = self.play(VERDICT_DELAY.div_duration_f64(self.half)).expect_err("no error");
+        assert_eq!(self.stream.state(), State::Stopped);
+        error
+    }
+
+    #[track_caller]
+    pub fn assert_well_behaved(&self, case: &dyn std::fmt::Debug) {
+        assert_eq!(self.pc.broken_rules(), [], "{case:?}");
+        assert!(self.longest_watch < KEY_DELAY, "{:?}: {case:?}", self.longest_watch);
     }
 }

@@ -1,30 +1,24 @@
 //! What the card plays, with a good handler and with a late one.
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use sb16::Bits::{Eight, Sixteen};
 use sb16::Channels::{Mono, Stereo};
 use sb16::Format;
-use sb16::driver::{Card, DriverError, Ports, State, Stream};
+use sb16::driver::{Card, DriverError, State, Stream};
 use sb16::sim::{Fault, Machine, Model};
 
-use crate::driver_rig::{FORMATS, HALF_FRAMES, Kernel, RING_BYTES};
+use crate::driver_rig::{HALF_FRAMES, Player, RING_BYTES, Screen, Tap};
 
+const FORMATS: [Format; 4] = [
+    Format::CD,
+    Format::new(22_050, Sixteen, Mono),
+    Format::new(11_025, Eight, Stereo),
+    Format::new(5_000, Eight, Mono),
+];
 /// One of each way of playing.
 const FAMILIES: [Model; 5] = [Model::Sb1, Model::Sb15, Model::Sb2, Model::SbPro, Model::Sb16];
-
-#[test]
-fn rings_play_exactly_on_odd_and_even_pages() {
-    for physical in [0x1_0000, 0x2_8004, 0x3_EFFC, 0xFF_1234] {
-        for format in FORMATS {
-            let mut kernel = Kernel::boot(Model::Sb16);
-            let buffer = kernel.pc.dma_buffer(physical, RING_BYTES).unwrap();
-            kernel.stream = Stream::new(kernel.stream.release().0, buffer);
-            assert_eq!(kernel.start(format), Ok(format));
-            kernel.assert_flawless();
-        }
-    }
-}
 
 #[test]
 fn the_format_granted_is_the_best_that_the_card_has_at_its_true_rate() {
@@ -39,23 +33,23 @@ fn the_format_granted_is_the_best_that_the_card_has_at_its_true_rate() {
         (Model::SbPro, eight(44_100, Mono), eight(43_478, Mono)),
         (Model::SbPro, eight(0, Stereo), eight(5_000, Stereo)),
     ] {
-        let kernel = Kernel::playing(model, wanted);
-        assert_eq!((kernel.stream.format(), kernel.pc.playing()), (Some(granted), Some(granted)));
+        let player = Player::started(model, wanted);
+        assert_eq!((player.stream.format(), player.pc.playing()), (Some(granted), Some(granted)));
     }
     for (wanted, granted) in [(0, 5_000), (48_000, 44_100), (u32::MAX, 44_100)] {
-        let kernel = Kernel::playing(Model::Sb16, Format::new(wanted, Sixteen, Stereo));
-        assert_eq!(kernel.stream.format(), Some(Format::new(granted, Sixteen, Stereo)));
+        let player = Player::started(Model::Sb16, Format::new(wanted, Sixteen, Stereo));
+        assert_eq!(player.stream.format(), Some(Format::new(granted, Sixteen, Stereo)));
     }
 }
 
 #[test]
 fn a_granted_format_is_granted_again() {
     for model in FAMILIES {
-        let kernel = Kernel::boot(model);
+        let player = Player::boot(model);
         for rate_hz in 4_000..46_000 {
             for channels in [Mono, Stereo] {
-                let granted = kernel.stream.card().grant(Format::new(rate_hz, Sixteen, channels));
-                assert_eq!(kernel.stream.card().grant(granted), granted);
+                let granted = player.stream.card().grant(Format::new(rate_hz, Sixteen, channels));
+                assert_eq!(player.stream.card().grant(granted), granted);
             }
         }
     }
@@ -64,9 +58,9 @@ fn a_granted_format_is_granted_again() {
 #[test]
 fn what_is_not_filled_at_the_start_is_silent() {
     for format in FORMATS {
-        let Kernel { pc, mut stream, .. } = Kernel::playing(Model::Sb16, Format::CD);
+        let Player { pc, mut stream, .. } = Player::started(Model::Sb16, Format::CD);
         stream.start(format, HALF_FRAMES, |_| _ = pc.take_frames()).unwrap();
-        pc.run(std::time::Duration::from_secs(1));
+        pc.run(Duration::from_secs(1));
         let heard = pc.take_frames();
         assert_eq!(heard.len(), 2 * HALF_FRAMES);
         assert!(heard.iter().all(|frame| (frame.left, frame.right) == (0, 0)));
@@ -74,38 +68,27 @@ fn what_is_not_filled_at_the_start_is_silent() {
 }
 
 #[test]
-fn left_and_right_can_be_swapped() {
-    for model in [Model::SbPro, Model::Sb16] {
-        let mut kernel = Kernel::boot(model);
-        kernel.stream.set_swapped(true);
-        kernel.start(Format::CD).unwrap();
-        kernel.run(5.0).unwrap();
-        let heard = kernel.pc.take_frames();
-        assert!(heard.len() > 4 * HALF_FRAMES);
-        assert!(heard.iter().all(|frame| frame.left < 0 && frame.right == -frame.left));
-    }
-}
-
-#[test]
 fn a_count_far_past_the_boundary_is_not_an_underrun() {
-    let mut kernel = Kernel::playing(Model::Sb16, Format::CD);
+    let mut player = Player::started(Model::Sb16, Format::CD);
     for late_halves in [0.85, 0.0, 0.4, 0.88, 0.01] {
-        kernel.pc.wait_for_irq(kernel.halves(2.0)).unwrap();
-        kernel.pc.run(kernel.halves(late_halves));
-        assert!(kernel.handle(0.0));
+        player.pc.wait_for_irq(player.halves(2.0)).unwrap();
+        player.pc.run(player.halves(late_halves));
+        assert!(player.handle(Duration::ZERO));
     }
-    kernel.assert_flawless();
+    player.assert_flawless();
 }
 
 #[test]
 fn a_fill_is_an_underrun_only_if_the_card_gets_there_first() {
     for model in [Model::Sb2, Model::Sb16] {
         for (fill_halves, underruns) in [(0.95, 0), (1.05, 1)] {
-            let mut kernel = Kernel::playing(model, Format::CD);
-            kernel.pc.wait_for_irq(kernel.halves(2.0)).unwrap();
-            assert!(kernel.handle(fill_halves));
-            assert_eq!(kernel.stream.underruns(), underruns);
-            kernel.assert_recovers();
+            let mut player = Player::started(model, Format::CD);
+            player.pc.wait_for_irq(player.halves(2.0)).unwrap();
+            assert!(player.handle(player.halves(fill_halves)));
+            assert_eq!(player.stream.underruns(), underruns);
+            let filled = player.pc.now();
+            player.play(7.0).unwrap();
+            assert!(player.last_glitch().is_none_or(|at| at <= filled + 2 * player.half));
         }
     }
 }
@@ -114,10 +97,10 @@ fn a_fill_is_an_underrun_only_if_the_card_gets_there_first() {
 fn an_irq_that_is_not_the_cards_spoils_nothing_wherever_it_falls() {
     for model in FAMILIES {
         for step in 0..40 {
-            let mut kernel = Kernel::playing(model, Format::CD);
-            kernel.pc.run(kernel.halves(0.9 + f64::from(step) * 0.0025));
-            kernel.pc.inject(Fault::ForeignIrq(5));
-            kernel.assert_flawless();
+            let mut player = Player::started(model, Format::CD);
+            player.pc.run(player.halves(0.9 + f64::from(step) * 0.0025));
+            player.pc.inject(Fault::ForeignIrq(5));
+            player.assert_flawless();
         }
     }
 }
@@ -126,17 +109,18 @@ fn an_irq_that_is_not_the_cards_spoils_nothing_wherever_it_falls() {
 fn a_pause_holds_the_place() {
     for &model in Model::ALL {
         for format in FORMATS {
-            let mut kernel = Kernel::playing(model, format);
-            kernel.run(1.3).unwrap();
-            kernel.stream.pause().unwrap();
-            kernel.stream.pause().unwrap();
-            assert_eq!(kernel.stream.state(), State::Paused);
-            assert_eq!(kernel.run(40.0), Ok(vec![]));
-            assert_eq!(kernel.stream.halves(), 1);
+            let mut player = Player::started(model, format);
+            player.play(1.3).unwrap();
+            player.stream.pause().unwrap();
+            player.stream.pause().unwrap();
+            assert_eq!(player.stream.state(), State::Paused);
+            player.play(40.0).unwrap();
+            assert_eq!(player.recoveries, []);
+            assert_eq!(player.stream.halves(), 1);
 
-            kernel.stream.resume().unwrap();
-            assert_eq!(kernel.stream.state(), State::Playing);
-            kernel.assert_flawless();
+            player.stream.resume().unwrap();
+            assert_eq!(player.stream.state(), State::Playing);
+            player.assert_flawless();
         }
     }
 }
@@ -144,35 +128,23 @@ fn a_pause_holds_the_place() {
 #[test]
 fn stopping_leaves_the_card_idle_at_its_volume_with_no_irq() {
     for model in FAMILIES {
-        let mut kernel = Kernel::playing(model, Format::CD);
-        let volume = kernel.pc.volume_db();
-        kernel.pc.run(kernel.halves(1.2));
-        kernel.stream.stop().unwrap();
-        assert_eq!(kernel.stream.state(), State::Stopped);
-        assert_eq!(kernel.stream.resume(), Err(DriverError::NotStarted));
-        assert_eq!(kernel.stream.position(), None);
-        assert_eq!((kernel.pc.playing(), kernel.pc.volume_db()), (None, volume));
-        assert_eq!(kernel.pc.wait_for_irq(kernel.halves(3.0)), None);
+        let mut player = Player::started(model, Format::CD);
+        let volume = player.pc.volume_db();
+        player.pc.run(player.halves(1.2));
+        player.stream.stop().unwrap();
+        assert_eq!(player.stream.state(), State::Stopped);
+        assert_eq!(player.stream.resume(), Err(DriverError::NotStarted));
+        assert_eq!(player.stream.position(), None);
+        assert_eq!((player.pc.playing(), player.pc.volume_db()), (None, volume));
+        assert_eq!(player.pc.wait_for_irq(player.halves(3.0)), None);
     }
 }
 
 #[test]
 fn the_voice_is_faded_before_the_dsp_is_reset() {
-    /// Notes each port written, and the volume at that moment.
-    struct Spy<'a>(Machine, &'a RefCell<Vec<(u16, i32)>>);
-    impl Ports for Spy<'_> {
-        fn read(&mut self, port: u16) -> u8 {
-            self.0.read(port)
-        }
-
-        fn write(&mut self, port: u16, value: u8) {
-            self.1.borrow_mut().push((port, self.0.volume_db()[0]));
-            self.0.write(port, value);
-        }
-    }
-
-    let (pc, writes) = (Machine::new(Model::Sb16), RefCell::default());
-    let card = Card::open(Spy(pc.clone(), &writes), pc.clone(), 0x220).unwrap();
+    let (pc, writes) = (Machine::new(Model::Sb16), RefCell::new(Vec::new()));
+    let ports = Tap(pc.clone(), |port, _| writes.borrow_mut().push((port, pc.volume_db()[0])));
+    let card = Card::open(ports, pc.clone(), 0x220).unwrap();
     let mut stream = Stream::new(card, pc.dma_buffer(0x2_0000, RING_BYTES).unwrap());
     stream.start(Format::CD, HALF_FRAMES, |bytes| bytes.fill(0x70)).unwrap();
     writes.take();
@@ -184,14 +156,26 @@ fn the_voice_is_faded_before_the_dsp_is_reset() {
 }
 
 #[test]
+fn an_sb_pro_is_primed_after_its_speaker_is_on_as_creative_does_it() {
+    let Player { pc, stream, .. } = Player::boot(Model::SbPro);
+    let (writes, (_, mut buffer)) = (RefCell::new(Vec::new()), stream.release());
+    let ports = Tap(pc.clone(), |port, value| writes.borrow_mut().push((port, value)));
+    let given = "A220 I5 D1".parse().ok();
+    let card = Card::find(ports, pc, given, &mut buffer, &mut Screen::new(Model::SbPro)).unwrap();
+    Stream::new(card, buffer).start(Format::CD, HALF_FRAMES, |_| {}).unwrap();
+    let place = |command| writes.borrow().iter().position(|&write| write == (0x22C, command));
+    assert!(place(0xD1).unwrap() < place(0x14).unwrap());
+}
+
+#[test]
 fn any_format_can_follow_any_other() {
     for model in FAMILIES {
         for from in FORMATS {
             for to in FORMATS {
-                let mut kernel = Kernel::playing(model, from);
-                kernel.pc.run(kernel.halves(1.2));
-                kernel.start(to).unwrap();
-                kernel.assert_flawless();
+                let mut player = Player::started(model, from);
+                player.pc.run(player.halves(1.2));
+                player.start(to, HALF_FRAMES).unwrap();
+                player.assert_flawless();
             }
         }
     }
@@ -199,16 +183,16 @@ fn any_format_can_follow_any_other() {
 
 #[test]
 fn a_refused_half_length_leaves_the_stream_playing() {
-    let mut kernel = Kernel::playing(Model::Sb16, Format::CD);
-    let too_small = |needed| DriverError::BufferTooSmall { needed, available: 4096 };
+    let mut player = Player::started(Model::Sb16, Format::CD);
+    let too_small = |needed| DriverError::BufferTooSmall { needed, available: 8192 };
     for (format, frames, error) in [
         (Format::CD, 0, DriverError::BadHalfLength(0)),
         (Format::CD, 63, DriverError::BadHalfLength(63)),
         (FORMATS[3], 1022, DriverError::BadHalfLength(1022)),
-        (Format::CD, 513, too_small(4104)),
+        (Format::CD, 1025, too_small(8200)),
         (Format::CD, usize::MAX, too_small(usize::MAX)),
     ] {
-        assert_eq!(kernel.stream.start(format, frames, |_| {}), Err(error));
+        assert_eq!(player.stream.start(format, frames, |_| {}), Err(error));
     }
-    kernel.assert_flawless();
+    player.assert_flawless();
 }

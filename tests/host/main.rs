@@ -1,10 +1,13 @@
 //! Tests of the library through its public API. They need no emulator.
 
-mod card_faults;
-mod cards;
 mod config;
+mod driver_assign;
 mod driver_card;
+mod driver_checks;
 mod driver_faults;
+mod driver_memory;
+mod driver_models;
+mod driver_random;
 mod driver_rig;
 mod driver_stream;
 mod measure;
@@ -20,7 +23,6 @@ mod sim_bench;
 mod sim_dma;
 mod sim_dsp;
 mod sim_faults;
-mod sim_player;
 mod sim_pnp;
 mod sound;
 mod sound_files;

@@ -25,7 +25,7 @@ mod qmp;
 use std::time::Duration;
 
 pub use card::{Card, Model};
-pub use dosbox::{Dosbox, RunningDosbox};
+pub use dosbox::{Dosbox, RunningDosbox, dosbox_x_path};
 pub use guest::{Guest, Playback};
 pub use qemu::{Qemu, RunningQemu};
 

@@ -6,8 +6,8 @@ use crate::driver::Ports;
 use crate::driver::dsp::Dsp;
 use crate::driver::spec::isapnp::{self as spec, control, register};
 
-/// Clear of the game port, of any Sound Blaster, and of 0x280 to 0x380, where NE2000 cards live.
-const READ_PORTS: [u16; 4] = [0x213, 0x233, 0x273, 0x393];
+/// Clear of the game port, of a Sound Blaster's 20 ports, and of 0x280 to 0x380, where NE2000s live.
+const READ_PORTS: [u16; 4] = [0x213, 0x237, 0x277, 0x393];
 /// More than a board has slots.
 const MOST_CARDS: u8 = 16;
 /// The bytes of an id that name the maker, and so are never all zero.

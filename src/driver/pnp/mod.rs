@@ -16,6 +16,8 @@ use bus::Bus;
 use survey::Audio;
 pub(super) use survey::Survey;
 
+const FM_PORT: u16 = 0x388;
+
 /// A Plug and Play id. Prints as `CTL0031`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -33,6 +35,14 @@ impl PnpId {
             0x43 => Some("Sound Blaster ViBRA16X"),
             _ => None,
         }
+    }
+
+    /// Whether this is the logical device of an ESS AudioDrive, which plays as an SB Pro.
+    fn is_ess(self) -> bool {
+        matches!(
+            self.0,
+            [0x16, 0x73, 0x18, 0x68 | 0x69 | 0x78 | 0x79] | [0x16, 0x73, 0x86, 0x01 | 0x11]
+        )
     }
 }
 
@@ -88,7 +98,8 @@ impl Audio {
         given: Option<Blaster>,
     ) -> Result<u16, DriverError> {
         let chosen = choose(self, held, given).ok_or(DriverError::NoFreeResources)?;
-        let [high, low] = chosen.base.to_be_bytes();
+        let [[high, low], [fm_high, fm_low], [midi_high, midi_low]] =
+            [chosen.base, FM_PORT, held.midi_port()].map(u16::to_be_bytes);
         let settings = [
             (register::PORTS[0], high),
             (register::PORTS[0] + 1, low),
@@ -96,8 +107,14 @@ impl Audio {
             (register::IRQ_TYPE, RISING_EDGE),
             (register::DMAS[0], chosen.dma8),
             (register::DMAS[1], chosen.dma16.unwrap_or(NO_DMA)),
+            (register::PORTS[1], fm_high),
+            (register::PORTS[1] + 1, fm_low),
+            (register::PORTS[2], midi_high),
+            (register::PORTS[2] + 1, midi_low),
         ];
-        self.configure(dsp, &settings);
+        // Creative's cards offer to go without FM and MIDI ports. ESS's do not.
+        let [needed_by_all @ .., _, _, _, _] = &settings;
+        self.configure(dsp, if self.device.is_ess() { &settings } else { needed_by_all });
         Ok(chosen.base)
     }
 
@@ -126,8 +143,15 @@ pub(super) fn complete(
     Ok(Some(Pnp { configured_by_driver: true, ..audio.report() }))
 }
 
-/// Takes the 16-bit DMA channel from the card that `dsp` belongs to.
-pub(super) fn drop_word_channel(dsp: &mut Dsp<impl Ports, impl DelayNs>) {
+/// Puts the card that `dsp` belongs to on `irq`, if it offers that and no other device holds it.
+pub(super) fn move_irq(dsp: &mut Dsp<impl Ports, impl DelayNs>, irq: u8) -> bool {
+    let survey = Survey::take(dsp, Some(dsp.base));
+    let audio = survey.audio.filter(|audio| (audio.irqs & !survey.irqs) >> irq & 1 == 1);
+    audio.map(|audio| audio.configure(dsp, &[(register::IRQS[0], irq)])).is_some()
+}
+
+/// Takes the second DMA channel, usually the 16-bit one, from the card that `dsp` belongs to.
+pub(super) fn drop_second_channel(dsp: &mut Dsp<impl Ports, impl DelayNs>) {
     if let Some(audio) = Survey::take(dsp, Some(dsp.base)).audio {
         audio.configure(dsp, &[(register::DMAS[1], NO_DMA)]);
     }

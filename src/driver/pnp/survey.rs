@@ -1,5 +1,7 @@
 //! Reads every card's resource data, to find the Sound Blaster and what other devices hold.
 
+use core::ops::RangeInclusive;
+
 use embedded_hal::delay::DelayNs;
 
 use super::PnpId;
@@ -11,6 +13,9 @@ use crate::driver::{BASE_PORTS, Ports};
 /// Real cards have a few hundred; this ends data that has no end tag.
 const MOST_DATA_BYTES: usize = 4096;
 const PORTS_PER_CARD: u16 = 0x14;
+const MIDI_PORTS: [u16; 2] = [0x330, 0x300];
+/// Where a device of up to 32 ports would begin if it covered the first of those.
+const BASES_OVER_MIDI: RangeInclusive<u16> = 0x320..=0x331;
 
 /// A Sound Blaster's logical device. In masks, bit n is IRQ or channel n.
 #[derive(Clone, Copy)]
@@ -35,6 +40,7 @@ pub(in crate::driver) struct Survey {
     pub bases: u8,
     /// Those of `bases` whose device has no DMA channel, and so is not some other maker's clone.
     foreign_bases: u8,
+    holds_midi_port: bool,
 }
 
 impl Survey {
@@ -53,6 +59,11 @@ impl Survey {
     pub fn rules_out(&self, base: u16) -> bool {
         let bit = BASE_PORTS.iter().position(|&usual| usual == base);
         bit.is_some_and(|bit| self.foreign_bases >> bit & 1 == 1)
+    }
+
+    /// For a card that must have one.
+    pub fn midi_port(&self) -> u16 {
+        MIDI_PORTS[usize::from(self.holds_midi_port)]
     }
 
     fn read_card(
@@ -94,14 +105,19 @@ impl Survey {
                     let is_active = bus.read(register::ACTIVE) & 1 == 1;
                     let base = is_active.then(|| read_port(bus, register::PORTS[0]));
                     let device = PnpId(body);
-                    is_ours = self.audio.is_none()
-                        && device.model().is_some()
-                        && (wanted_base.is_none() || wanted_base == base);
+                    // A clone gives way to one of Creative's, so what it holds is always noted.
+                    let is_creative = device.model().is_some();
+                    is_ours = (wanted_base.is_none() || wanted_base == base)
+                        && match self.audio {
+                            None => is_creative || device.is_ess(),
+                            Some(earlier) => is_creative && earlier.device.is_ess(),
+                        };
                     if is_ours {
                         let (irqs, channels) = (0, [0; 2]);
                         self.audio =
                             Some(Audio { card_number, index, card, device, base, irqs, channels });
-                    } else if is_active {
+                    }
+                    if is_active && !(is_ours && is_creative) {
                         self.note_holdings(bus);
                     }
                     (index, dma_slot) = (index.checked_add(1)?, 0);
@@ -126,6 +142,7 @@ impl Survey {
         let mut bases = 0;
         for register in register::PORTS {
             let port = read_port(bus, register);
+            self.holds_midi_port |= BASES_OVER_MIDI.contains(&port);
             for (bit, base) in BASE_PORTS.into_iter().enumerate() {
                 bases |= u8::from((base..base + PORTS_PER_CARD).contains(&port)) << bit;
             }

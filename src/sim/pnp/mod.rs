@@ -36,6 +36,10 @@ pub(super) fn spare_channel(model: Model, wiring: Wiring) -> Option<u8> {
     wiring.dma8.filter(|_| model == Model::Vibra16X).map(|first| if first == 3 { 1 } else { 3 })
 }
 
+fn audio_index(model: Model) -> usize {
+    usize::from(model == Model::Ess1868)
+}
+
 #[derive(Debug)]
 pub(super) struct Pnp {
     model: Model,
@@ -61,7 +65,8 @@ impl Pnp {
         if model.is_pnp() {
             let dma = [wiring.dma8, wiring.dma16.or(spare_channel(model, wiring))];
             let audio = wiring.base.map(|base| Device::active(base, wiring.irq.unwrap_or(0), dma));
-            let devices = vec![audio.unwrap_or_else(Device::unassigned), Device::unassigned()];
+            let mut devices = vec![Device::unassigned(); 2];
+            devices[audio_index(model)] = audio.unwrap_or_else(Device::unassigned);
             cards.push(PnpCard::new(rom::sound_card(model), devices, 2 * numbered));
         }
         Self {
@@ -92,7 +97,7 @@ impl Pnp {
 
     /// The resources of a Plug and Play sound card, and its second channel if that is 8-bit.
     pub fn sound_wiring(&self) -> Option<(Wiring, Option<u8>)> {
-        let audio = &self.cards.get(1)?.devices[0];
+        let audio = &self.cards.get(1)?.devices[audio_index(self.model)];
         if !audio.is_active() {
             return Some((Wiring::default(), None));
         }
@@ -179,11 +184,13 @@ impl Pnp {
 
     fn check_activation(&self, world: &mut World) {
         let Some((wiring, spare)) = self.sound_wiring() else { return };
-        let audio = &self.cards[1].devices[0];
+        let audio = &self.cards[1].devices[audio_index(self.model)];
         if audio.is_active() {
             let complete = wiring.base.is_some() && wiring.irq.is_some() && wiring.dma8.is_some();
             let second_fits = wiring.dma16.or(spare) == audio.dma()[1] && spare != wiring.dma8;
-            world.report_if(!complete || !second_fits, Rule::PnpNotOffered);
+            let ports_fit =
+                self.model != Model::Ess1868 || matches!(audio.ports(), [_, 0x388, 0x300 | 0x330]);
+            world.report_if(!complete || !second_fits || !ports_fit, Rule::PnpNotOffered);
             let shares_port = audio.ports().iter().any(|&port| self.neighbour_has(port));
             let shares_irq = audio.irq() == self.neighbour_irq();
             world.report_if(shares_port || shares_irq, Rule::ResourceConflict);

@@ -11,8 +11,9 @@ pub(super) fn shift(state: u8, bit: u8) -> u8 {
     state >> 1 | (state ^ state >> 1 ^ bit) << 7
 }
 
-/// "CTL", and "ZZZ" for a maker that does not exist.
+/// "CTL", "ESS", and "ZZZ" for a maker that does not exist.
 const CREATIVE: [u8; 2] = [0x0E, 0x8C];
+const ESS: [u8; 2] = [0x16, 0x73];
 const NOBODY: [u8; 2] = [0x6B, 0x5A];
 
 const VERSION: u8 = 1;
@@ -80,6 +81,7 @@ impl Rom {
 /// channel.
 pub(super) fn sound_card(model: Model) -> Vec<u8> {
     let (card, audio, usual_second, second) = match model {
+        Model::Ess1868 => return ess_card(model),
         Model::Vibra16X => (0x00F0, 0x0043, 3, model.byte_channels()),
         Model::Awe64 => (0x00C1, 0x0042, 5, model.word_channels()),
         // An AWE32's card id is the ViBRA16X's device id, to catch a driver that confuses them.
@@ -94,6 +96,16 @@ pub(super) fn sound_card(model: Model) -> Vec<u8> {
     rom.tag(ALTERNATIVE, &[2]).irq(model.irqs()).dma(model.byte_channels());
     rom.ports(0x220, 0x280, 0x20, 16).tag(END_OF_ALTERNATIVES, &[]);
     rom.device(CREATIVE, 0x7002, "Game").ports(0x200, 0x200, 1, 8);
+    rom.finish()
+}
+
+/// A control device, then the audio, which cannot go without its FM and MIDI ports.
+fn ess_card(model: Model) -> Vec<u8> {
+    let mut rom = Rom::new(ESS, 0x1868, "Software sound card");
+    rom.device(ESS, 0x0000, "Control").ports(0x800, 0xFF8, 8, 8);
+    rom.device(ESS, 0x1868, "Audio");
+    rom.dma(model.byte_channels()).dma(model.byte_channels()).irq(model.irqs());
+    rom.ports(0x220, 0x240, 0x20, 16).ports(0x388, 0x388, 1, 4).ports(0x300, 0x330, 0x30, 2);
     rom.finish()
 }
 

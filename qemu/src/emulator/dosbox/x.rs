@@ -31,8 +31,9 @@ pub fn start(folder: &Path, settings: &str, timeout: Duration) -> Result<Started
     Ok(Started { process, log, display: None })
 }
 
-/// The user's own, and then the folder where `qemu/setup` puts a copy if the system has no package.
-fn search_path() -> Result<OsString> {
+/// The `PATH` to find DOSBox-X on: the user's own, and then the folder where `qemu/setup` puts
+/// a copy if the system has no package.
+pub fn search_path() -> Result<OsString> {
     let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
     let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
     let unpacked = cache.map(|cache| cache.join("sb16/dosbox-x"));

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use sb16::driver::{BufferError, Probe};
-use sb16::sim::{Fault, Machine, Model, Profile};
+use sb16::sim::{Machine, Model, Profile};
 use sb16::{Bits, Channels, Format};
 
-use crate::sim_player::{Player, RING_ADDRESS, formats};
+use crate::driver_rig::{Player, RING_ADDRESS, formats};
 
 const HALF_FRAMES: usize = 256;
 const RING_BYTES: usize = 2 * 4 * HALF_FRAMES;
@@ -82,16 +81,13 @@ fn an_unconfigured_pnp_card_is_fitted_around_another_device() {
         for (port, irq) in [(0x300, 11), (0x300, 5), (0x320, 7), (0x340, 10), (0x280, 9)] {
             let profile = Profile::new(model).unconfigured().neighbour(port, irq);
             let wiring = plays_every_format(model, profile).pc.wiring();
-            assert_eq!(wiring.dma16.is_some(), model != Model::Vibra16X, "{profile:?}");
+            assert_eq!(
+                wiring.dma16.is_some(),
+                matches!(model, Model::Sb16Pnp | Model::Awe64),
+                "{profile:?}"
+            );
         }
     }
-}
-
-#[test]
-fn port_0x280_is_probed_last() {
-    let player = Player::playing(Profile::new(Model::Sb16).base(0x280));
-    let [a, b, c, last] = [0x220, 0x240, 0x260, 0x280].map(Probe::Port);
-    assert_eq!(player.probes[..5], [Probe::PlugAndPlay, a, b, c, last]);
 }
 
 #[test]
@@ -138,7 +134,7 @@ fn a_pause_loses_no_frame() {
 #[test]
 fn swapping_exchanges_the_sides() {
     for model in [Model::SbPro, Model::ProClone, Model::Sb16] {
-        let mut player = Player::playing(model);
+        let mut player = Player::boot(model);
         player.stream.set_swapped(true);
         player.start(Format::CD, HALF_FRAMES).unwrap();
         player.play(5.0).unwrap();
@@ -147,31 +143,4 @@ fn swapping_exchanges_the_sides() {
         }
         player.assert_exact(&model);
     }
-}
-
-#[test]
-fn rings_play_from_odd_and_even_pages_on_either_kind_of_board() {
-    for page in [1, 2, 3, 0xFF] {
-        for offset in [0, 0x7F00, 0x1_0000 - RING_BYTES - 4] {
-            for (model, wraps) in [(Model::Sb16, false), (Model::Sb16, true), (Model::SbPro, false)]
-            {
-                let pc = Machine::new(model);
-                if wraps {
-                    pc.inject(Fault::WordDmaWrapsAt64K);
-                }
-                let mut player = Player::open(&pc, page << 16 | offset, RING_BYTES).unwrap();
-                player.start(Format::CD, HALF_FRAMES).unwrap();
-                player.play(5.0).unwrap();
-                player.assert_exact(&(model, page, offset, wraps));
-            }
-        }
-    }
-}
-
-#[test]
-fn rings_that_the_8237_cannot_play_are_refused() {
-    let refusal = |address| Machine::new(Model::Sb16).dma_buffer(address, RING_BYTES).unwrap_err();
-    assert_eq!(refusal(0x2_0001), BufferError::Misaligned);
-    assert_eq!(refusal(0x2_FF00), BufferError::ReachesPageEnd(0x2_FF00));
-    assert_eq!(refusal(0x100_0000), BufferError::Above16Mb(0x100_0000));
 }

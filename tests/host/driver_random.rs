@@ -1,0 +1,99 @@
+//! Seeded runs of the driver on random cards with random faults.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use sb16::sim::{Fault, Machine, Model};
+
+use crate::driver_rig::{Player, SB1_GAP_WHEN_TORN, VERDICT_DELAY, formats};
+
+fn random_fault(random: &mut Rng) -> Fault {
+    let faults = [
+        Fault::DspStuck,
+        Fault::DspDead,
+        Fault::BusyFlicker,
+        Fault::LostIrq,
+        Fault::InterruptsHeld(Duration::from_micros(random.u64(..60_000))),
+        Fault::CardStops,
+        Fault::NoIrq,
+        Fault::NoDma,
+        Fault::NoWordDma,
+        Fault::WordDmaWrapsAt64K,
+        Fault::SpuriousIrq(7),
+        Fault::SpuriousIrq(15),
+        Fault::ForeignIrq(7),
+        Fault::TornCount,
+    ];
+    random.choice(faults).unwrap()
+}
+
+/// Describes a run if it fails.
+struct Case(String);
+
+impl Drop for Case {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            println!("in the run with {}", self.0);
+        }
+    }
+}
+
+/// One to three faults strike a random card, in one run out of four while it is being found.
+/// Returns whether the sound came back.
+fn faulty_run(seed: u64) -> bool {
+    let random = &mut Rng::with_seed(seed);
+    let model = *random.choice(Model::ALL).unwrap();
+    let mut profile = random.choice(model.profiles()).unwrap().seed(seed);
+    if (model.dsp_version().0 == 4 || model.is_pnp()) && random.u8(..4) == 0 {
+        profile = profile.unconfigured();
+    }
+    let wanted = random.choice(formats().collect::<Vec<_>>()).unwrap();
+    let half_frames = 4 * random.usize(16..=128);
+    let ring_address = random.usize(1..=3) << 16 | random.usize(..0xE000) & !3;
+    let faults: Vec<Fault> = (0..random.u8(1..=3)).map(|_| random_fault(random)).collect();
+    let is_early = random.u8(..4) == 0;
+    let _case = Case(format!("{profile:?}, {wanted}, {half_frames} frames, {faults:?}"));
+
+    let pc = Machine::new(profile);
+    if random.u8(..4) == 0 {
+        pc.inject(Fault::EarlyIrq);
+    }
+    let strike = |window| faults.iter().map(|&fault| pc.inject_within(window, fault)).max();
+    let early = is_early.then(|| strike(Duration::from_millis(random.u64(..200)))).flatten();
+    let is_lasting =
+        faults.iter().any(|f| matches!(f, Fault::DspDead | Fault::NoIrq | Fault::NoDma));
+    let started = Player::open(&pc, ring_address, 8 * half_frames)
+        .and_then(|mut player| player.start(wanted, half_frames).map(|()| player));
+    assert!(pc.now() < VERDICT_DELAY);
+    let mut player = match started {
+        Ok(player) => player,
+        Err(error) => {
+            let stalls = |f: &Fault| {
+                matches!(f, Fault::DspStuck | Fault::CardStops | Fault::InterruptsHeld(_))
+            };
+            assert!(is_early && (is_lasting || faults.iter().any(stalls)), "{error}");
+            assert_eq!(pc.broken_rules(), []);
+            return false;
+        }
+    };
+
+    player.fill_time = player.half.mul_f64(0.7 * random.f64());
+    if model == Model::Sb1 && faults.contains(&Fault::TornCount) {
+        player.tolerated_gap = SB1_GAP_WHEN_TORN;
+    }
+    let last_strike = early.or_else(|| strike(4 * player.half)).unwrap();
+    let until_struck = last_strike.saturating_sub(pc.now()).div_duration_f64(player.half);
+    let result = player
+        .play(until_struck)
+        .and_then(|()| if is_lasting { Err(player.failure()) } else { player.recover() });
+    assert_eq!(result.is_err(), is_lasting, "{result:?}");
+    player.assert_well_behaved(&result);
+    result.is_ok()
+}
+
+#[test]
+fn ten_thousand_seeded_runs_end_in_recovery_or_a_named_error() {
+    let recovered = (0..10_000).filter(|&seed| faulty_run(seed)).count();
+    println!("{recovered} runs recovered, and the rest ended in an error");
+    assert!((5_000..9_000).contains(&recovered), "both endings must be well tried: {recovered}");
+}
