@@ -67,6 +67,30 @@ pub fn build_as(geometry: Geometry, files: &[File]) -> Result<Vec<u8>> {
     Ok(image)
 }
 
+/// The room on a floppy that has the kernel and the names of some files, but not their contents.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    /// The size of the data area.
+    pub total_bytes: usize,
+    /// What is left of it.
+    pub free_bytes: usize,
+    /// Every file takes a whole number of these.
+    pub cluster_bytes: usize,
+}
+
+impl Room {
+    /// Measures it.
+    pub fn beside<'a>(geometry: Geometry, names: impl Iterator<Item = &'a str>) -> Result<Self> {
+        let empty: Vec<_> = names.map(|name| File { name: name.into(), bytes: vec![] }).collect();
+        let stats = mount(&mut build_as(geometry, &empty)?)?.stats()?;
+        let cluster_bytes = geometry.cluster_bytes;
+        let bytes = |clusters: u32| clusters as usize * cluster_bytes;
+        let (total_bytes, free_bytes) =
+            (bytes(stats.total_clusters()), bytes(stats.free_clusters()));
+        Ok(Self { total_bytes, free_bytes, cluster_bytes })
+    }
+}
+
 fn check_names(paths: &[String]) -> Result<()> {
     let mut seen = HashSet::new();
     for path in paths {

@@ -11,7 +11,7 @@ use sb16::spatial::Registry;
 
 use crate::audio::Audio;
 use crate::floppy::File;
-use crate::{input, interrupt};
+use crate::{convert, input, interrupt, progress};
 
 /// A render is held in memory: an hour of CD audio takes 635 MB.
 const MAX_SECONDS: u64 = 3600;
@@ -27,28 +27,28 @@ pub struct Piece {
     format: Format,
     mixer: &'static mut Mixer,
     player: Player,
-    files: Vec<File>,
-    cut_off_sounds: Vec<&'static str>,
 }
 
 impl Piece {
     /// Reads the scene at `path`. Its sounds, and any `SB16.CFG`, are among `given` or beside it.
-    pub fn load(path: &Path, given: &[File]) -> Result<Self> {
-        let read = |name: &str| match input::find(given, name) {
-            Some(file) => Ok(file.bytes.clone()),
-            None => input::read_beside(path, name),
+    /// They are returned too, with any MP3, FLAC or Ogg as a WAV of the same name.
+    pub fn load(path: &Path, given: &[File]) -> Result<(Self, Vec<File>)> {
+        let settings = input::find_for_scene(path, given, config::FILE_NAME)?;
+        let mut files = Vec::from_iter(settings.clone());
+        let read = |name: &str| {
+            let file = convert::readable(input::find_sound(path, given, name)?)?;
+            files.push(file.clone());
+            Ok(file.bytes)
         };
-        let piece = Self::new(&path.display().to_string(), input::read(path)?, read)?;
-        for sound in &piece.cut_off_sounds {
-            eprintln!("sb16: warning: {sound} is cut off; what there is of it will play");
-        }
-        Ok(piece)
+        let (name, text) = (path.display().to_string(), input::read(path)?);
+        Ok((Self::new(&name, text, settings.map(|file| file.bytes), read)?, files))
     }
 
-    /// Checks the scene `text`, and gets its sounds and settings from `read`. Errors start with `name`.
+    /// Checks the scene `text`, and gets its sounds from `read`. Errors start with `name`.
     pub fn new(
         name: &str,
         text: Vec<u8>,
+        settings: Option<Vec<u8>>,
         mut read: impl FnMut(&str) -> Result<Vec<u8>>,
     ) -> Result<Self> {
         let scene = Scene::parse(text.leak()).map_err(|error| anyhow!("{name}: {error}"))?;
@@ -56,33 +56,17 @@ impl Piece {
         let memory = Box::leak(Box::new(Memory::new()));
         let mut player = Player::new(mixer, Box::leak(Box::default()), memory);
 
-        let (mut files, mut cut_off_sounds) = (Vec::new(), Vec::new());
-        if let Ok(bytes) = read(config::FILE_NAME) {
+        if let Some(bytes) = settings {
             player.set_plugins(&Registry::BUILT_IN, parse_config(&bytes)?.plugins);
-            files.push(File { name: config::FILE_NAME.into(), bytes });
         }
-        let load = |sound: &'static str| -> Result<Sound<'static>> {
-            let bytes = read(sound)?;
-            let wav = SoundFile::parse(bytes.clone().leak())?;
-            files.push(File { name: sound.into(), bytes });
-            cut_off_sounds.extend(wav.is_cut_off().then_some(sound));
-            match wav.in_place() {
-                Some(sound) => Ok(sound),
-                None => Ok(wav.decode(vec![0; wav.decoded_samples()].leak())?),
-            }
-        };
+        let load = |sound| read(sound).and_then(playable).map_err(|error| format!("{error:#}"));
         player.load(scene, load).map_err(|error| anyhow!("{name}: {error}"))?;
-        Ok(Self { name: name.into(), format: scene.format(), mixer, player, files, cut_off_sounds })
+        Ok(Self { name: name.into(), format: scene.format(), mixer, player })
     }
 
     /// The output that the scene asks for.
     pub fn format(&self) -> Format {
         self.format
-    }
-
-    /// The files of the sounds that the scene names, and of its settings.
-    pub fn into_files(self) -> Vec<File> {
-        self.files
     }
 
     /// Refuses a scene that is known to be too long to record.
@@ -103,6 +87,7 @@ impl Piece {
         let frame_bytes = self.format.frame_bytes();
         let mut block = vec![0; FILL_FRAMES * frame_bytes];
         let mut pcm = Vec::new();
+        let bar = progress::show(format!("Mixing {}", self.name), self.player.end_frame());
         let frames = loop {
             if let Some(frames) = self.player.pump() {
                 break frames;
@@ -111,6 +96,7 @@ impl Piece {
             self.check_length((pcm.len() / frame_bytes) as u64)?;
             self.mixer.fill(&mut block);
             pcm.extend_from_slice(&block);
+            bar.inc(FILL_FRAMES as u64);
         };
         pcm.truncate(usize::try_from(frames)? * frame_bytes);
         Ok(Audio::from_pcm(self.format, &pcm))
@@ -120,6 +106,19 @@ impl Piece {
         let most = MAX_SECONDS * u64::from(self.format.rate_hz);
         ensure!(frames <= most, "{} is longer than the limit of {MAX_SECONDS} seconds", self.name);
         Ok(())
+    }
+}
+
+fn playable(bytes: Vec<u8>) -> Result<Sound<'static>> {
+    let file = SoundFile::parse(bytes.leak())?;
+    convert::check_size(file.decoded_samples())?;
+    file.in_place().map_or_else(|| Ok(file.decode(vec![0; file.decoded_samples()].leak())?), Ok)
+}
+
+/// Says so if `file` is a sound that is cut off.
+pub fn warn_if_cut_off(file: &File) {
+    if SoundFile::parse(&file.bytes).is_ok_and(|sound| sound.is_cut_off()) {
+        eprintln!("sb16: warning: {} is cut off; what there is of it will play", file.name);
     }
 }
 

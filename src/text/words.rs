@@ -19,8 +19,10 @@ pub(crate) enum WordError {
     OpenQuote,
     #[error("an = has no name before it")]
     LoneEquals,
-    #[error("this is not ASCII or UTF-8 text: save the file as UTF-8")]
+    #[error("this is not ASCII or UTF-8 text: use plain letters, or save the file as UTF-8")]
     Encoding,
+    #[error("this has a no-break space or a curly quotation mark: type a plain one")]
+    Typeset,
 }
 
 /// The words of one line, up to any `#`. Only they need be UTF-8: a comment may hold any bytes.
@@ -52,6 +54,12 @@ impl<'t> Words<'t> {
                 end = index + 1;
             }
             (token, self.rest) = rest.split_at(end);
+            // Text copied from a web page or a word processor looks right, and is not.
+            if token.windows(2).any(|pair| pair == "\u{A0}".as_bytes())
+                || token.starts_with("\u{201C}".as_bytes())
+            {
+                return Err(WordError::Typeset);
+            }
         }
         // UTF-16 without its mark is valid UTF-8, with a zero beside every letter.
         str::from_utf8(token).ok().filter(|text| !text.contains('\0')).ok_or(WordError::Encoding)

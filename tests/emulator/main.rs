@@ -4,6 +4,7 @@ mod boot_bios;
 mod boot_media;
 mod boot_old_cpu;
 mod cards;
+mod converting;
 mod default_disk;
 mod endurance;
 mod faults;
@@ -14,4 +15,7 @@ mod program;
 mod room;
 mod shim;
 mod slow_machines;
+#[path = "../host/sound_files.rs"]
+mod sound_files;
+mod sounds;
 mod support;

@@ -1,11 +1,12 @@
 //! How the `sb16` program treats files, and how it fails.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Cursor};
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 use sb16::Format;
+use sb16_tool::emulator::Qemu;
 
 use crate::support::{Desk, assert_close, assert_mentions, noise};
 
@@ -125,4 +126,38 @@ fn ending_the_program_ends_its_emulator() {
     assert!(rustix::process::test_kill_process(Pid::from_raw(qemu).unwrap()).is_err());
     assert_eq!(desk.list("tmp"), [""; 0]);
     assert!(!desk.path("sb16-run.wav").exists());
+}
+
+#[test]
+fn a_plot_shows_each_side_and_appears_with_its_wav_or_not_at_all() {
+    let desk = desk();
+    desk.write("MY.SCN", "at 0 play MINE.WAV gain=0.9 pan=-1\n");
+    desk.refused("sb16 render MY.SCN -o OUT.WAV --plot nowhere/OUT.PNG");
+    desk.run("sb16 render MY.SCN --plot OUT.PNG");
+
+    let mut png = png::Decoder::new(Cursor::new(desk.read("OUT.PNG"))).read_info().unwrap();
+    let mut pixels = vec![0; png.output_buffer_size().unwrap()];
+    png.next_frame(&mut pixels).unwrap();
+    let area = |colour| pixels.as_chunks::<3>().0.iter().filter(|&&pixel| pixel == colour).count();
+    let (left, right) = (area([86, 180, 233]), area([240, 160, 60]));
+    assert!(right > 1000 && left > 30 * right, "{left} and {right} pixels");
+}
+
+#[test]
+fn a_serial_capture_is_decoded_past_a_bioss_chatter() {
+    let desk = desk();
+    desk.run("sb16 image --autorun MY.SCN -o DISK.IMG");
+    let (disk, folder) = (desk.read("DISK.IMG"), desk.path("."));
+    let port = ["-serial", "file:SENT.BIN"];
+    let mut pc = Qemu::new(&disk).in_folder(&folder).without_serial().args(port).boot().unwrap();
+    let has_ended = || desk.finish(desk.command("sb16 log SENT.BIN")).1.contains("scene ended");
+    pc.guest.wait_for_or("", has_ended).unwrap();
+
+    desk.write("COM1.BIN", [b"Award BIOS\r\n", &*desk.read("SENT.BIN")].concat());
+    let printed = desk.run("sb16 log COM1.BIN");
+    assert_mentions(
+        &printed,
+        &["INFO  mixing path: scalar", "scene ended: frames=3000", "skipped: 1"],
+    );
+    assert_mentions(&desk.refused("sb16 log MY.SCN"), &["not the kernel's log", "115200"]);
 }

@@ -141,6 +141,8 @@ fn a_fault_gives_its_line_and_cause() {
             "at 0 play UP.WAV loop=5,1001",
             "cannot loop from frame 5 to 1001 in a sound of 1000 frames",
         ),
+        ("at\u{A0}0 end", "no-break space"),
+        ("at 0 play \u{201C}UP.WAV\u{201D}", "curly quotation mark"),
         ("at 0 play \"UP.WAV", "a quotation mark is never closed"),
         ("at 1 play UP.WAV as=a\nat 0 stop a", "line 2: nothing has been played as \"a\" by then"),
         (

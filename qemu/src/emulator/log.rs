@@ -1,11 +1,11 @@
 //! Decodes the defmt frames that the kernel sends over COM1.
 
 use std::fmt;
-use std::io::{ErrorKind, Read};
+use std::io::{BufRead, ErrorKind, Read};
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
-use defmt_decoder::{DecodeError, StreamDecoder, Table};
+use defmt_decoder::{DecodeError, Frame, StreamDecoder, Table};
 use defmt_parser::Level;
 
 use crate::kernel;
@@ -19,8 +19,17 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 /// One message from the kernel.
 pub struct Line {
+    /// How grave it is.
     pub level: Level,
+    /// Its text.
     pub message: String,
+}
+
+impl From<Frame<'_>> for Line {
+    fn from(frame: Frame) -> Self {
+        let level = frame.level().unwrap_or(Level::Info);
+        Self { level, message: frame.display_message().to_string() }
+    }
 }
 
 impl fmt::Display for Line {
@@ -29,8 +38,27 @@ impl fmt::Display for Line {
     }
 }
 
+/// Gives `take` each message from a real serial line as it arrives, or `None` for bytes that are no
+/// message: a BIOS's chatter, noise, or a capture that starts or ends in the middle of one.
+pub fn follow(
+    serial: impl BufRead,
+    mut take: impl FnMut(Option<Line>) -> Result<()>,
+) -> Result<()> {
+    // A zero ends every frame, and comes nowhere else.
+    for frame in serial.split(0) {
+        let frame = frame?;
+        if !frame.is_empty() {
+            let mut decoder = TABLE.new_stream_decoder();
+            decoder.received(&frame);
+            decoder.received(&[0]);
+            take(decoder.decode().ok().map(Line::from))?;
+        }
+    }
+    Ok(())
+}
+
 /// The lines received so far, and the serial line that brings more.
-pub struct Log {
+pub(super) struct Log {
     serial: Box<dyn Read>,
     decoder: Box<dyn StreamDecoder>,
     pub lines: Vec<Line>,
@@ -56,10 +84,7 @@ impl Log {
         self.decoder.received(&bytes);
         loop {
             let line = match self.decoder.decode() {
-                Ok(frame) => Line {
-                    level: frame.level().unwrap_or(Level::Info),
-                    message: frame.display_message().to_string(),
-                },
+                Ok(frame) => Line::from(frame),
                 Err(DecodeError::UnexpectedEof) => return Ok(()),
                 Err(DecodeError::Malformed) => {
                     bail!("cannot decode the kernel's log. Did another sb16 write this disk?")

@@ -17,7 +17,7 @@
 mod card;
 mod dosbox;
 mod guest;
-mod log;
+pub mod log;
 mod process;
 mod qemu;
 mod qmp;

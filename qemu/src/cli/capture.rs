@@ -1,0 +1,76 @@
+//! `sb16 capture`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anstream::println;
+use anyhow::Result;
+use sb16_tool::capture::{self, Capture, Emulator};
+use sb16_tool::contents::Contents;
+use sb16_tool::emulator::{Card, Cpu, DEFAULT_TIMEOUT};
+use sb16_tool::fit::Choices;
+use sb16_tool::floppy::Geometry;
+use sb16_tool::{disk, progress};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sb16 capture MY.SCN -o CARD.WAV
+  sb16 capture MY.SCN --cpu sse2 -o CARD.WAV
+  sb16 capture MY.SCN --emulator dosbox-x --card sbpro2 --irq 7 -o CARD.WAV
+  sb16 capture --disk DISK.IMG --emulator dosbox -o CARD.WAV")]
+pub struct Args {
+    /// The scene; its sounds are looked up beside it
+    #[arg(required_unless_present = "disk")]
+    scene: Option<PathBuf>,
+    /// Boot this image instead, and record the scene that it plays
+    #[arg(long, value_name = "DISK.IMG", conflicts_with = "scene")]
+    disk: Option<PathBuf>,
+    /// The WAV file to write
+    #[arg(short, long, value_name = "OUT.WAV")]
+    output: PathBuf,
+    /// The program that plays the PC
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    emulator: Emulator,
+    /// The processor [default: 486 in QEMU, 386 in either DOSBox]
+    #[arg(long, value_enum, ignore_case = true)]
+    cpu: Option<Cpu>,
+    #[command(flatten)]
+    card: Card,
+    /// Give up after this long
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT.as_secs())]
+    timeout: u64,
+}
+
+pub fn execute(args: &Args) -> Result<()> {
+    let image = match &args.disk {
+        Some(path) => disk::load(path)?,
+        None => {
+            let choices = Choices { no_demo: true, ..Choices::default() };
+            Contents::gather(&[], args.scene.as_deref())?.build(Geometry::KB_1440, choices)?.image
+        }
+    };
+    let timeout = Duration::from_secs(args.timeout);
+    let options =
+        capture::Options { emulator: args.emulator, cpu: args.cpu, card: args.card, timeout };
+    let clock = progress::show("Recording".into(), None);
+    let Capture { audio, playback } = capture::capture(&image, options)?;
+    drop(clock);
+    audio.save(&args.output)?;
+    println!("{}: {audio}, {} mixing", args.output.display(), playback.mixing_path);
+    println!("card: {}", playback.card);
+    if playback.format != audio.format {
+        eprintln!(
+            "sb16: warning: the card played {}, its nearest to the scene's format, so the \
+             recording differs from a render",
+            playback.format
+        );
+    }
+    if playback.underruns > 0 || playback.late > 0 || playback.shed > 0 {
+        eprintln!(
+            "sb16: warning: the PC fell behind ({} underruns, {} late commands, work shed {} \
+             times), so the recording differs from a render",
+            playback.underruns, playback.late, playback.shed
+        );
+    }
+    Ok(())
+}

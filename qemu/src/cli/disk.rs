@@ -1,0 +1,40 @@
+//! What `run` and `image` share: the files for the floppy.
+
+use std::path::PathBuf;
+
+use anstream::println;
+use anyhow::Result;
+use sb16_tool::contents::{Contents, Disk};
+use sb16_tool::fit::{Choices, MEMORY_MEGABYTES};
+use sb16_tool::floppy::Geometry;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// Files to add; MP3, FLAC and Ogg are converted, and a scene brings the sounds that it names
+    #[arg(value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Add this scene as AUTORUN.SCN, which plays at boot
+    #[arg(long, value_name = "SCENE")]
+    pub autorun: Option<PathBuf>,
+    #[command(flatten)]
+    choices: Choices,
+}
+
+impl Args {
+    /// Builds the floppy, and says what fills it.
+    pub fn build(&self, geometry: Geometry) -> Result<Disk> {
+        let contents = Contents::gather(&self.files, self.autorun.as_deref())?;
+        let disk = contents.build(geometry, self.choices)?;
+        println!("{}", disk.usage);
+        let (least, most) = MEMORY_MEGABYTES.into_inner();
+        if disk.megabytes > least {
+            eprintln!(
+                "sb16: warning: once decoded, the sounds need a PC with {} MB of memory{}",
+                disk.megabytes,
+                if disk.megabytes > most { ", more than the kernel can use" } else { "" }
+            );
+        }
+        Ok(disk)
+    }
+}

@@ -1,0 +1,172 @@
+//! What goes on a floppy: the files given, the sounds that their scenes name, and the demo.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use sb16::scene::Scene;
+use sb16::sound::{SoundError, SoundFile};
+
+use crate::convert::{self, Shrink};
+use crate::disk::{AUTORUN, is_scene};
+use crate::fit::{self, Choices};
+use crate::floppy::{self, File, Geometry, Room};
+use crate::piece::{self, Piece};
+use crate::usage::{Usage, describe};
+use crate::{demo, input, interrupt};
+
+const DEMO_LABEL: &str = "the demo";
+
+/// The user's files. Every scene among them has been checked and has its sounds.
+#[derive(Default)]
+pub struct Contents {
+    /// Under their own names, though any MP3, FLAC or Ogg is by now a WAV.
+    files: Vec<File>,
+    /// For each scene, the names of the files that it needs.
+    scenes: Vec<Vec<String>>,
+    /// The sounds that must keep their rates, by their names as WAVs.
+    fixed_rates: Vec<String>,
+}
+
+/// A finished floppy.
+pub struct Disk {
+    /// Its bytes.
+    pub image: Vec<u8>,
+    /// A table of what fills it.
+    pub usage: String,
+    /// The memory that a PC needs to play the most demanding of the user's scenes and sounds.
+    pub megabytes: usize,
+}
+
+impl Contents {
+    /// The files at `paths`, `autorun` as the scene that plays at boot, and the sounds that the
+    /// scenes name.
+    pub fn gather(paths: &[PathBuf], autorun: Option<&Path>) -> Result<Self> {
+        let named = paths.iter().map(|path| Ok((input::file_name(path)?, path.as_path())));
+        let mut named = named.collect::<Result<Vec<_>>>()?;
+        named.extend(autorun.map(|path| (AUTORUN, path)));
+
+        let mut contents = Self::default();
+        for &(name, path) in &named {
+            contents.add(as_given(File { name: name.into(), bytes: input::read(path)? })?)?;
+        }
+        let given = contents.files.len();
+        for (_, path) in named.into_iter().filter(|(name, _)| is_scene(name.as_ref())) {
+            let (_, files) = Piece::load(path, &contents.files[..given])?;
+            contents
+                .fixed_rates
+                .extend(looped_by_frame(&input::read(path)?).map(convert::wav_name));
+            contents.scenes.push(files.iter().map(|file| file.name.clone()).collect());
+            files.into_iter().try_for_each(|file| contents.add(file))?;
+        }
+        if let Some(settings) = input::find(&contents.files, sb16::config::FILE_NAME) {
+            piece::parse_config(&settings.bytes)?;
+        }
+        contents.files.iter().for_each(piece::warn_if_cut_off);
+        Ok(contents)
+    }
+
+    fn add(&mut self, file: File) -> Result<()> {
+        match input::find(&self.files, &file.name) {
+            Some(twin) => {
+                ensure!(twin.bytes == file.bytes, "two different files are named {}", file.name)
+            }
+            None => self.files.push(file),
+        }
+        Ok(())
+    }
+
+    /// A bootable floppy. If the files do not fit, the error says which choices would make them.
+    pub fn build(&self, geometry: Geometry, choices: Choices) -> Result<Disk> {
+        let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
+        demo.retain(|file| input::find(&self.files, &file.name).is_none());
+        let room = Room::beside(geometry, self.files.iter().chain(&demo).map(|file| &*file.name))?;
+        self.check_fit(room, &demo, choices)?;
+
+        let shrunk = self.files.iter().map(|file| self.allowed(choices.shrink, file).apply(file));
+        let mut files = shrunk.collect::<Result<Vec<_>>>()?;
+        let decoded_bytes = self.most_decoded(&files);
+        let mut usage = Usage::of(room);
+        for (index, given) in self.files.iter().enumerate() {
+            rename_converted(&mut files, index);
+            usage.add(describe(&files[index], &given.name), [files[index].bytes.len()]);
+        }
+        demo.retain(|file| input::find(&files, &file.name).is_none());
+        usage.add(DEMO_LABEL.into(), demo.iter().map(|file| file.bytes.len()));
+        files.extend(demo);
+        Ok(Disk {
+            image: floppy::build_as(geometry, &files)?,
+            usage: usage.to_string(),
+            megabytes: fit::megabytes_for(usage.bytes() + decoded_bytes)?,
+        })
+    }
+
+    /// Works from sizes alone, so that a refusal comes before any resampling.
+    fn check_fit(&self, room: Room, demo: &[File], choices: Choices) -> Result<()> {
+        let forecast = |Choices { no_demo, shrink }| {
+            let mut usage = Usage::of(room);
+            for file in &self.files {
+                usage.add(file.name.clone(), [self.allowed(shrink, file).size_of(file)]);
+            }
+            usage.add(DEMO_LABEL.into(), demo.iter().filter(|_| !no_demo).map(|f| f.bytes.len()));
+            usage
+        };
+        let usage = forecast(choices);
+        let excess @ 1.. = usage.excess().div_ceil(1024) else { return Ok(()) };
+        let advice = match &choices.remedies(|other| forecast(other).excess() == 0)[..] {
+            [] => "No option makes them fit: shorten the largest, or leave some off.".into(),
+            ways => format!("To make them fit, add one of these lines:\n  {}", ways.join("\n  ")),
+        };
+        bail!("the files are {excess} KB too big for the floppy\n{usage}\n{advice}")
+    }
+
+    /// As much of `shrink` as may be done to `file`.
+    fn allowed(&self, shrink: Shrink, file: &File) -> Shrink {
+        let name = convert::wav_name(&file.name);
+        let is_fixed = self.fixed_rates.iter().any(|fixed| input::same_name(fixed, &name));
+        Shrink { rate: shrink.rate.filter(|_| !is_fixed), ..shrink }
+    }
+
+    /// The most memory that one scene or one sound takes once it is decoded.
+    fn most_decoded(&self, files: &[File]) -> usize {
+        let decoded = |file: &File| fit::decoded_bytes(&file.bytes);
+        let scene = |names: &Vec<String>| {
+            names.iter().filter_map(|name| input::find(files, name)).map(decoded).sum()
+        };
+        self.scenes.iter().map(scene).chain(files.iter().map(decoded)).max().unwrap_or(0)
+    }
+}
+
+/// The sounds of `play` lines with `loop=START,END`. Another rate would move those frames.
+fn looped_by_frame(scene: &[u8]) -> impl Iterator<Item = &str> {
+    let has_frames = |line: &&[u8]| {
+        String::from_utf8_lossy(line).to_lowercase().replace([' ', '\t'], "").contains("loop=")
+    };
+    let lines = scene.split(|byte| b"\r\n".contains(byte)).filter(has_frames);
+    let sounds = lines.filter_map(|line| Scene::parse(line).ok()).flat_map(|line| line.sounds());
+    sounds.map(|name| name.trim_start_matches(['.', '/', '\\']))
+}
+
+/// One bad sound does not keep the other files off the disk.
+fn as_given(file: File) -> Result<File> {
+    let is_named_as_sound = [".WAV", ".VOC", ".MP3", ".FLAC", ".OGG"]
+        .iter()
+        .any(|end| file.name.to_uppercase().ends_with(end));
+    let is_other =
+        matches!(SoundFile::parse(&file.bytes), Err(SoundError::UnknownKind | SoundError::Empty));
+    if is_other && !is_named_as_sound {
+        return Ok(file);
+    }
+    convert::readable(file.clone()).or_else(|error| {
+        interrupt::check()?;
+        eprintln!("sb16: warning: {} will not play: {error:#}", file.name);
+        Ok(file)
+    })
+}
+
+/// Gives a file that has become a WAV a name to match, unless another file has it.
+fn rename_converted(files: &mut [File], index: usize) {
+    let wav = convert::wav_name(&files[index].name);
+    if convert::is_wav(&files[index]) && input::find(files, &wav).is_none() {
+        files[index].name = wav;
+    }
+}

@@ -1,0 +1,161 @@
+//! A picture of audio: each channel's wave, and a spectrogram below them.
+
+mod canvas;
+mod spectrum;
+
+use std::ops::Range;
+
+use anyhow::Result;
+use sb16::Channels;
+
+use crate::audio::Audio;
+use crate::{interrupt, progress};
+use canvas::{Canvas, Colour, LETTER_WIDTH};
+use spectrum::Analyser;
+
+const WIDTH: usize = 1280;
+const HEIGHT: usize = 800;
+const COLUMNS: Range<usize> = 72..1172;
+const KEY_COLUMNS: Range<usize> = 1188..1204;
+const TITLE_ROW: usize = 22;
+const WAVE_ROWS: [Range<usize>; 2] = [44..194, 214..364];
+const SPECTROGRAM_ROWS: Range<usize> = 384..760;
+const GAP: usize = SPECTROGRAM_ROWS.start - WAVE_ROWS[1].end;
+
+const LOWEST_HZ: f32 = 40.0;
+const QUIETEST_DB: f32 = -96.0;
+
+const PAPER: Colour = [22, 24, 30];
+const PANEL: Colour = [8, 8, 12];
+const GRID: Colour = [48, 52, 62];
+const INK: Colour = [190, 196, 208];
+const SIDE_COLOURS: [Colour; 2] = [[86, 180, 233], [240, 160, 60]];
+const CLIPPED: Colour = [255, 50, 50];
+
+/// The bytes of a PNG.
+pub fn draw(title: &str, audio: &Audio) -> Result<Vec<u8>> {
+    let mut plot = Plot { canvas: Canvas::new(WIDTH, HEIGHT, PAPER), audio };
+    plot.canvas.write(COLUMNS.start, TITLE_ROW, &format!("{title}: {audio}"), INK);
+    plot.canvas.fill(COLUMNS, WAVE_ROWS[0].start..SPECTROGRAM_ROWS.end, PANEL);
+    plot.time_axis();
+    match audio.format.channels {
+        Channels::Mono => plot.waves(&[("Mono", WAVE_ROWS[0].start..WAVE_ROWS[1].end)]),
+        Channels::Stereo => {
+            plot.waves(&[("Left", WAVE_ROWS[0].clone()), ("Right", WAVE_ROWS[1].clone())])
+        }
+    }
+    plot.spectrogram()?;
+    plot.colour_key();
+    plot.canvas.to_png()
+}
+
+struct Plot<'a> {
+    canvas: Canvas,
+    audio: &'a Audio,
+}
+
+impl Plot<'_> {
+    /// Each column with the frames that it shows: at least one, unless there are none.
+    fn columns(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
+        let frames = self.audio.frames();
+        let frame_at = move |x: usize| (x - COLUMNS.start) * frames / COLUMNS.len();
+        let shown = move |x| (x, frame_at(x)..frame_at(x + 1).max(frame_at(x) + 1));
+        COLUMNS.filter(move |_| frames > 0).map(shown)
+    }
+
+    fn label(&mut self, row: usize, text: &str) {
+        self.canvas.write(COLUMNS.start - LETTER_WIDTH * (text.len() + 1), row, text, INK);
+        self.canvas.fill(COLUMNS.start - 4..COLUMNS.start, row..row + 1, INK);
+    }
+
+    fn time_axis(&mut self) {
+        const MOST_TICKS: f64 = 14.0;
+        let total_us = (self.audio.seconds() * 1e6).max(1.0);
+        let Some(step_us) = round_numbers().find(|step| step * MOST_TICKS >= total_us) else {
+            return;
+        };
+        for tick in 0..=(total_us / step_us) as u32 {
+            let us = f64::from(tick) * step_us;
+            let x = COLUMNS.start + (us / total_us * (COLUMNS.len() - 1) as f64) as usize;
+            let (text, bottom) = (format!("{} s", us / 1e6), SPECTROGRAM_ROWS.end);
+            self.canvas.fill(x..x + 1, WAVE_ROWS[0].start..bottom, GRID);
+            self.canvas.fill(x..x + 1, bottom..bottom + 5, INK);
+            self.canvas.write(x - text.len() * LETTER_WIDTH / 2, bottom + 18, &text, INK);
+        }
+    }
+
+    /// All channels share one scale: the least power of two that holds their peak.
+    fn waves(&mut self, lanes: &[(&str, Range<usize>)]) {
+        const FULL_SCALE: f32 = 32_768.0;
+        let audio = self.audio;
+        let peak = audio.samples.iter().map(|sample| sample.unsigned_abs()).max().unwrap_or(0);
+        let scale = f32::from(peak.max(4096).next_power_of_two());
+        for (channel, (name, rows)) in lanes.iter().enumerate() {
+            let height = (rows.len() - 1) as f32;
+            let row_of = |level: f32| rows.start + ((1.0 - level / scale) / 2.0 * height) as usize;
+            self.canvas.fill(COLUMNS, rows.end..rows.end + GAP, PAPER);
+            for level in [scale, 0.0, -scale] {
+                self.label(row_of(level), &format!("{}", level / FULL_SCALE));
+            }
+            for (x, frames) in self.columns() {
+                // One frame more joins each column to the next.
+                let frames =
+                    audio.samples.chunks(lanes.len()).take(frames.end + 1).skip(frames.start);
+                let (low, high) = frames.fold((i16::MAX, i16::MIN), |(low, high), frame| {
+                    (low.min(frame[channel]), high.max(frame[channel]))
+                });
+                let is_clipped = low == i16::MIN || high == i16::MAX;
+                let colour = if is_clipped { CLIPPED } else { SIDE_COLOURS[channel] };
+                self.canvas.fill(x..x + 1, row_of(high.into())..row_of(low.into()) + 1, colour);
+            }
+            self.canvas.write(KEY_COLUMNS.start, row_of(0.0), name, SIDE_COLOURS[channel]);
+        }
+    }
+
+    fn spectrogram(&mut self) -> Result<()> {
+        let span = self.audio.format.rate_hz as f32 / 2.0 / LOWEST_HZ;
+        let (bottom, height) = (SPECTROGRAM_ROWS.end, SPECTROGRAM_ROWS.len() as f32);
+        let hz_at = |row: usize| LOWEST_HZ * span.powf((bottom - row) as f32 / height);
+
+        let bar = progress::show("Plotting".into(), Some(COLUMNS.len() as u64));
+        let analyser = Analyser::new(self.audio);
+        for (x, frames) in bar.wrap_iter(self.columns()) {
+            interrupt::check()?;
+            let spectrum = analyser.peak(frames);
+            for row in SPECTROGRAM_ROWS {
+                let colour = heat(spectrum.decibels(hz_at(row + 1)..hz_at(row)));
+                self.canvas.fill(x..x + 1, row..row + 1, colour);
+            }
+        }
+
+        let ticks = round_numbers().map(|hz| hz as f32).skip_while(|&hz| hz < LOWEST_HZ);
+        for hz in ticks.take_while(|&hz| hz < LOWEST_HZ * span) {
+            let text = if hz < 1e3 { format!("{hz} Hz") } else { format!("{} kHz", hz / 1e3) };
+            self.label(bottom - ((hz / LOWEST_HZ).log(span) * height) as usize, &text);
+        }
+        Ok(())
+    }
+
+    fn colour_key(&mut self) {
+        let (top, height) = (SPECTROGRAM_ROWS.start, SPECTROGRAM_ROWS.len());
+        let decibels = |row: usize| QUIETEST_DB * (row - top) as f32 / height as f32;
+        for row in SPECTROGRAM_ROWS {
+            self.canvas.fill(KEY_COLUMNS, row..row + 1, heat(decibels(row)));
+        }
+        for row in (top..=top + height).step_by(height / 4) {
+            let text = format!("{} dB", decibels(row) as i32);
+            self.canvas.write(KEY_COLUMNS.end + LETTER_WIDTH, row, &text, INK);
+        }
+    }
+}
+
+/// 1, 2, 5, 10, 20 and so on.
+fn round_numbers() -> impl Iterator<Item = f64> {
+    (0..12).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10_f64.powi(power)))
+}
+
+fn heat(decibels: f32) -> Colour {
+    colorous::INFERNO
+        .eval_continuous((1.0 - decibels / QUIETEST_DB).clamp(0.0, 1.0).into())
+        .as_array()
+}
