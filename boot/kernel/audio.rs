@@ -1,20 +1,14 @@
 //! Joins the driver to the mixer, in the card's interrupt handler.
 
-use sb16::Format;
-use sb16::config::Config;
-use sb16::driver::{DmaBuffer, DriverError, Recovery, Stream, X86Ports};
-use sb16::mixer::{Command, MixerError, Quality};
+use sb16::driver::{DriverError, Recovery};
 use sb16::scene::{Memory, Mixer, Player, Queues};
 use sb16::signal::BLOCK_FRAMES;
-use sb16_boot::pace::Pace;
+use sb16_boot::hardware::Progress;
 
-use crate::card::Card;
+use crate::card::Stream;
 use crate::load;
 use crate::pc::cpu::Cpu;
-use crate::pc::{Lock, interrupts, isa, pic, pit};
-
-/// 46 ms at 44.1 kHz. It is as much as a scene's player can stay ahead of.
-pub const HALF_FRAMES: usize = isa::RING_BYTES / 2 / Format::CD.frame_bytes();
+use crate::pc::{Lock, interrupts, pic, pit};
 
 static MIXER: Lock<Mixer> = Lock::new(Mixer::new());
 static MEMORY: Lock<Memory> = Lock::new(Memory::new());
@@ -24,26 +18,20 @@ static QUEUES: Lock<Queues> = Lock::new(Queues::new());
 static OUTPUT: Lock<Option<Output>> = Lock::new(None);
 
 struct Output {
-    stream: Stream<X86Ports, pit::Delay>,
+    stream: Stream,
     cpu: Cpu,
-}
-
-/// How far the stream has come since it started.
-#[derive(Clone, Copy)]
-pub struct Progress {
-    pub halves: u32,
-    pub underruns: u32,
 }
 
 /// The main loop's hold on the card and the mixer. There can be only one.
 pub struct Audio {
-    pub player: Player,
-    irq: u8,
+    cpu: Cpu,
+    /// The card's line, while it plays.
+    irq: Option<u8>,
 }
 
 impl Audio {
-    pub fn new(card: Card, ring: DmaBuffer, cpu: Cpu, config: &Config) -> Self {
-        let irq = card.resources().irq;
+    /// With no card yet.
+    pub fn new(cpu: Cpu) -> (Self, Player) {
         let (queues, memory) =
             QUEUES.try_keep().zip(MEMORY.try_keep()).expect("there is one Audio");
         let player = MIXER.try_with(|mixer| {
@@ -52,80 +40,78 @@ impl Audio {
             load::rehearse(mixer, &mut player, cpu);
             player
         });
-        let mut stream = Stream::new(card, ring);
-        stream.set_volume(config.volume);
-        stream.set_swapped(config.swap);
-        OUTPUT.try_with(|output| *output = Some(Output { stream, cpu }));
-        interrupts::attach(irq, on_interrupt);
-        Self { player: player.expect("the mixer is idle"), irq }
+        (Self { cpu, irq: None }, player.expect("the mixer is idle"))
     }
 
-    /// The format nearest to `wanted` that the card plays.
-    pub fn grant(&mut self, wanted: Format) -> Format {
-        with_output(self.irq, |output, _| output.stream.card().grant(wanted))
+    /// Gives back the stream that there was.
+    pub fn replace_stream(&mut self, stream: Option<Stream>) -> Option<Stream> {
+        self.detach();
+        let new = stream.map(|stream| Output { stream, cpu: self.cpu });
+        Some(OUTPUT.try_with(|output| core::mem::replace(output, new))??.stream)
     }
 
-    /// The rate and quality for the disk's own scenes and screens.
-    pub fn pace(&mut self, config: &Config) -> Pace {
-        with_output(self.irq, |_, mixer| {
-            Pace::choose(config, |voices, rate_hz| mixer.affordable_quality(voices, rate_hz))
-        })
+    /// Gives `None` if there is no card.
+    pub fn with_stream<R>(&mut self, work: impl FnOnce(&mut Stream) -> R) -> Option<R> {
+        self.hold_off(|| OUTPUT.try_with(|output| Some(work(&mut output.as_mut()?.stream)))?)
     }
 
-    /// Takes the mixer back to the scene's frame 0, and queues the first commands.
-    pub fn rewind(&mut self, quality: Quality) -> Result<(), MixerError> {
-        with_output(self.irq, |_, mixer| self.player.start(mixer))?;
-        self.player.control().send(Command::Quality(quality))
+    pub fn with_mixer(&mut self, work: &mut dyn FnMut(&mut Mixer)) {
+        self.hold_off(|| MIXER.try_with(work));
     }
 
-    /// Mixes both halves and starts the card, so that the mixer's frame 0 is the first to sound.
-    pub fn start(&mut self) -> Result<(), DriverError> {
-        with_output(self.irq, |Output { stream, cpu }, mixer| {
+    pub fn start(&mut self, half_frames: usize, player: &mut Player) -> Result<(), DriverError> {
+        self.detach();
+        let irq = try_with_output(|Output { stream, cpu }, mixer| {
             let format = mixer.format();
-            let fill = |half: &mut [u8]| {
-                load::fill(mixer, *cpu, half);
-                self.player.pump();
-            };
-            stream.start(format, HALF_FRAMES, fill).map(drop)
-        })
+            stream.start(format, half_frames, filler(mixer, *cpu, player))?;
+            Ok::<_, DriverError>(stream.card().resources().irq)
+        });
+        interrupts::attach(*self.irq.insert(irq.ok_or(DriverError::NotStarted)??), on_interrupt);
+        Ok(())
     }
 
     pub fn stop(&mut self) -> Result<(), DriverError> {
-        with_output(self.irq, |output, _| output.stream.stop())
+        self.detach();
+        self.with_stream(Stream::stop).unwrap_or(Ok(()))
     }
 
-    /// Call this at every timer tick: it revives a card that has stopped, and after an underrun it
-    /// is what lets the card interrupt again. An error means that the stream has stopped.
-    pub fn watch(&mut self) -> Result<(), DriverError> {
+    pub fn watch(&mut self, player: &mut Player) -> Result<Progress, DriverError> {
         let now_ms = pit::ticks().wrapping_mul(1000 / pit::TICKS_PER_SECOND);
-        let recovery = with_output(self.irq, |Output { stream, cpu }, mixer| {
-            stream.watch(now_ms, |half| {
-                load::fill(mixer, *cpu, half);
-                self.player.pump();
+        let watched = self.hold_off(|| {
+            try_with_output(|Output { stream, cpu }, mixer| {
+                let recovery = stream.watch(now_ms, filler(mixer, *cpu, player))?;
+                Ok((recovery, stream.halves(), stream.underruns()))
             })
-        })?;
+        });
+        let (recovery, halves, underruns) =
+            watched.unwrap_or(Err(DriverError::NotStarted)).inspect_err(|_| self.detach())?;
         match recovery {
             None => {}
             Some(Recovery::LostIrq) => defmt::warn!("watchdog: made up for a lost IRQ"),
             Some(Recovery::ByteChannel) => defmt::warn!("watchdog: fell back to 8-bit DMA"),
             Some(_) => defmt::warn!("watchdog: restarted the card"),
         }
-        Ok(())
+        Ok(Progress { halves, underruns, load_percent: load::percent(), peaks: load::peaks() })
     }
 
-    pub fn progress(&mut self) -> Progress {
-        with_output(self.irq, |Output { stream, .. }, _| Progress {
-            halves: stream.halves(),
-            underruns: stream.underruns(),
-        })
+    fn hold_off<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        self.irq.inspect(|&irq| pic::mask(irq));
+        let result = work();
+        self.irq.inspect(|&irq| pic::unmask(irq));
+        result
+    }
+
+    fn detach(&mut self) {
+        self.irq.take().into_iter().for_each(interrupts::detach);
     }
 }
 
-fn with_output<R>(irq: u8, work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> R {
-    pic::mask(irq);
-    let result = try_with_output(work);
-    pic::unmask(irq);
-    result.expect("the handler never gives way to the main loop")
+/// Fills halves outside the interrupt, where the player can keep up with it.
+fn filler(mixer: &mut Mixer, cpu: Cpu, player: &mut Player) -> impl FnMut(&mut [u8]) {
+    move |half| {
+        load::fill(mixer, cpu, half);
+        player.pump();
+    }
 }
 
 fn try_with_output<R>(work: impl FnOnce(&mut Output, &mut Mixer) -> R) -> Option<R> {

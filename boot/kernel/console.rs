@@ -1,48 +1,25 @@
-//! The dashboard on the display, and failures in the log as well.
+//! Messages for when the shell is not drawing: at boot, during a probe, and after a crash.
 
 use core::fmt::Display;
 
-use sb16_boot::ui::{COLUMNS, Dashboard, Keys, Notice, Playback, clipped};
+use sb16_boot::ui::{self, Keys, Screen, Style, clipped};
 
 use crate::pc::display;
 
-/// Why the kernel cannot go on.
-pub struct Failure {
-    heading: &'static str,
-    text: heapless::String<512>,
+pub fn show(heading: &str, text: &str, keys: Keys) {
+    draw(heading, Style::Accent, text, keys);
 }
 
-impl Failure {
-    pub fn new(heading: &'static str, text: &dyn Display) -> Self {
-        Self { heading, text: clipped(text) }
-    }
+/// The screen comes first: whoever follows the log may look at it as soon as the line arrives.
+pub fn report(heading: &str, cause: &dyn Display, keys: Keys) {
+    let text = clipped::<512>(cause);
+    draw(heading, Style::Alarm, &text, keys);
+    defmt::error!("{=str}", text);
 }
 
-/// The parts of the dashboard that stay from one notice to the next.
-#[derive(Default)]
-pub struct Console {
-    pub card: heapless::String<COLUMNS>,
-    pub cpu: &'static str,
-    pub mixing_path: &'static str,
-    pub free_bytes: Option<usize>,
-    pub playback: Option<Playback>,
-}
-
-impl Console {
-    pub fn show(&self, heading: &str, text: &str, keys: Keys) {
-        self.draw(Notice { heading, text, is_failure: false }, keys);
-    }
-
-    /// The screen comes first: whoever follows the log may look at it as soon as the line arrives.
-    pub fn report(&self, Failure { heading, text }: &Failure) {
-        self.draw(Notice { heading, text, is_failure: true }, &[]);
-        defmt::error!("{=str}", text);
-    }
-
-    fn draw(&self, notice: Notice, keys: Keys) {
-        let &Self { ref card, cpu, mixing_path, free_bytes, playback } = self;
-        display::show(
-            &Dashboard { card, cpu, mixing_path, free_bytes, playback, notice, keys }.draw(),
-        );
-    }
+#[inline(never)] // One page on the stack, not one for each caller.
+fn draw(heading: &str, style: Style, text: &str, keys: Keys) {
+    let mut screen = Screen::blank();
+    ui::notice(&mut screen, heading, style, text, keys);
+    display::show(&screen);
 }

@@ -3,7 +3,7 @@
 use core::fmt::Display;
 use core::panic::PanicInfo;
 
-use crate::console::{Console, Failure};
+use crate::console;
 use crate::pc::{self, interrupts::Frame};
 
 #[panic_handler]
@@ -35,5 +35,5 @@ pub fn exception(frame: &Frame) -> ! {
 }
 
 fn crash(cause: &dyn Display) -> ! {
-    pc::halt(|| Console::default().report(&Failure::new("Stopped", cause)))
+    pc::halt(|| console::report("Stopped", cause, &[]))
 }

@@ -1,18 +1,31 @@
-//! Times the mixer, which tells it when to shed work.
+//! Times the mixer, which tells it when to shed work, and meters what it mixes.
 
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
 
 use sb16::Channels;
 use sb16::mixer::{Gain, Play};
 use sb16::scene::{Mixer, Player, Scene};
 use sb16::signal::BLOCK_FRAMES;
 use sb16::sound::Sound;
+use sb16_boot::level;
 use sb16_boot::sounds::LoadError;
 
 use crate::pc::cpu::Cpu;
 use crate::pc::pit::{self, Stopwatch};
 
 static PERCENT: AtomicU32 = AtomicU32::new(0);
+static PEAKS: [AtomicU16; 2] = [const { AtomicU16::new(0) }; 2];
+static GAIN_Q16: AtomicU32 = AtomicU32::new(Gain::UNITY.q16());
+
+/// The loudest samples seen in the last half, left and right.
+pub fn peaks() -> [u16; 2] {
+    PEAKS.each_ref().map(|peak| peak.load(Relaxed))
+}
+
+/// Turns down all that is mixed from now on.
+pub fn set_gain(gain: Gain) {
+    GAIN_Q16.store(gain.q16(), Relaxed);
+}
 
 /// The share of its playing time that the last half took to mix.
 pub fn percent() -> u32 {
@@ -28,18 +41,22 @@ pub fn fill(mixer: &mut Mixer, cpu: Cpu, half: &mut [u8]) {
 /// `blocks` hands each block of a half to its argument. Timing them one by one lets the mixer hear
 /// of an overload while the half can still be saved.
 pub fn fill_blocks(mixer: &mut Mixer, cpu: Cpu, blocks: impl FnOnce(&mut dyn FnMut(&mut [u8]))) {
-    let block_counts = pit::COUNTS_PER_SECOND * BLOCK_FRAMES as u32 / mixer.format().rate_hz;
-    let (mut busy, mut available) = (0, 0);
+    let (format, gain) = (mixer.format(), Gain::from_q16(GAIN_Q16.load(Relaxed)));
+    let block_counts = pit::COUNTS_PER_SECOND * BLOCK_FRAMES as u32 / format.rate_hz;
+    let (mut busy, mut available, mut peaks) = (0, 0, [0; 2]);
     cpu.preserving_vectors(|| {
         let mut stopwatch = Stopwatch::start();
         blocks(&mut |block| {
             mixer.fill(block);
+            level::turn_down(block, format.bits, gain);
+            level::raise_peaks(&mut peaks, block, format);
             let counts = stopwatch.lap();
             mixer.report_load(counts, block_counts);
             (busy, available) = (busy + counts, available + block_counts);
         });
     });
     PERCENT.store(busy / (available / 100).max(1), Relaxed);
+    PEAKS.iter().zip(peaks).for_each(|(shared, peak)| shared.store(peak, Relaxed));
 }
 
 /// Mixes a few blocks of plain voices and of a room unheard, so that the mixer knows the machine's

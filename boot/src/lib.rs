@@ -4,6 +4,9 @@
 
 pub mod arena;
 pub mod fat;
+pub mod hardware;
+pub mod level;
 pub mod pace;
 pub mod sounds;
+pub mod stage;
 pub mod ui;

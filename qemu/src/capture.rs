@@ -65,6 +65,10 @@ pub fn capture(image: &[u8], options: Options) -> Result<Capture> {
     let piece = disk::boot_scene(image);
     if let Ok(piece) = &piece {
         piece.require_end()?;
+        ensure!(
+            piece.name() == disk::AUTORUN || matches!(options.emulator, Emulator::Qemu),
+            "DOSBox would wait at the menu: write the disk with --autorun"
+        );
     }
     match options.emulator {
         Emulator::Qemu => in_qemu(image, piece.map_or(Format::CD, |piece| piece.format()), options),
@@ -83,6 +87,7 @@ fn in_qemu(image: &[u8], format: Format, options: Options) -> Result<Capture> {
     if pc.guest.wait_for_or("", || started.elapsed() > START_LIMIT)?.is_none() {
         bail!("the kernel has not started. The screen shows:\n{}", pc.screen_text()?.trim());
     }
+    pc.start_scene()?;
     let playback = pc.guest.wait_for_scene()?;
     Ok(Capture { audio: cut(&pc.finish()?, 0, &as_heard(&playback, format))?, playback })
 }

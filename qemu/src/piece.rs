@@ -64,6 +64,11 @@ impl Piece {
         Ok(Self { name: name.into(), format: scene.format(), mixer, player })
     }
 
+    /// The scene file's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// The output that the scene asks for.
     pub fn format(&self) -> Format {
         self.format

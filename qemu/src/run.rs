@@ -53,7 +53,7 @@ fn run_unseen(image: &[u8], qemu: Qemu) -> Result<()> {
     let recorded_bytes = pc.recorded_bytes();
     let bytes_per_second = u64::from(format.rate_hz) * 2 * u64::from(format.bits.count() / 8);
     let under_way = || recorded_bytes() > SCREENSHOT_SECONDS * bytes_per_second;
-    let progress = pc.guest.wait_for_or("scene ended:", under_way);
+    let progress = pc.start_scene().and_then(|()| pc.guest.wait_for_or("scene ended:", under_way));
     // The screen is worth most when the kernel has failed.
     let saved = pc.screenshot().and_then(|png| save("sb16-run.png", &png));
     progress.and(saved)?;

@@ -50,6 +50,7 @@ fn finds_a_card_with_other_settings() {
     desk.run("sb16 image -o DISK.IMG");
     let disk = desk.read("DISK.IMG");
     let mut pc = Qemu::new(&disk).card(Some("sb16,iobase=0x240,irq=10,dma16=7")).boot().unwrap();
-    assert_eq!(pc.guest.wait_for_scene().unwrap().underruns, 0);
-    assert_mentions(&pc.screen_text().unwrap(), &["240", "DEMO.SCN"]);
+    pc.wait_for_text("Sound Blaster 16, A240 I10 D1 H7").unwrap();
+    pc.press(&["5"]).unwrap();
+    pc.wait_for_text("The card works").unwrap();
 }

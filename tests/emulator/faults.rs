@@ -72,7 +72,8 @@ fn wrong_settings_for_the_card() {
         desk.run("sb16 image -o DISK.IMG");
         desk.run("mcopy -o -i DISK.IMG SB16.CFG ::");
         let mut pc = Qemu::new(&desk.read("DISK.IMG")).boot().unwrap();
-        assert_mentions(&pc.guest.wait_for_scene().unwrap_err().to_string(), &[told]);
+        let error = pc.start_scene().and_then(|()| pc.guest.wait_for_scene()).unwrap_err();
+        assert_mentions(&error.to_string(), &[told]);
         pc.wait_for_text(told).unwrap();
     }
 }

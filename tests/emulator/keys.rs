@@ -17,13 +17,11 @@ fn playing() -> RunningQemu {
 }
 
 #[test]
-fn esc_stops_the_scene_and_a_key_starts_it_again() {
+fn esc_stops_the_scene_and_opens_the_menu() {
     let mut pc = playing();
     pc.press(&["esc"]).unwrap();
     pc.guest.wait_for("scene stopped by Esc").unwrap();
-    pc.wait_for_text("Play again").unwrap();
-    pc.press(&["spc"]).unwrap();
-    pc.wait_for_text("Esc Stop").unwrap();
+    pc.wait_for_text("Card doctor").unwrap();
 }
 
 #[test]
@@ -53,7 +51,7 @@ fn a_key_held_at_boot_skips_probing_and_autorun() {
     pc.guest.wait_for("waiting for a choice of port").unwrap();
     pc.press(&["2"]).unwrap();
     assert_eq!(pc.guest.wait_for("probing:").unwrap(), "port 0x240");
-    assert!(pc.guest.wait_for("scene started:").unwrap().starts_with("DEMO.SCN"));
+    assert_eq!(pc.guest.wait_for("screen:").unwrap(), "Menu");
 }
 
 #[test]

@@ -67,6 +67,6 @@ fn the_longest_delay() {
 fn plays_without_a_serial_port() {
     let sound = noise(2, MONO, FRAMES);
     let mut pc = Qemu::new(&disk_playing(&sound, 200)).without_serial().boot().unwrap();
-    pc.wait_for_text("Play again").unwrap();
+    pc.wait_for_text("Card doctor").unwrap();
     assert_delayed(&pc.finish().unwrap(), &sound, 200);
 }

@@ -114,6 +114,12 @@ pub fn attach(line: u8, handler: Handler) {
     pic::unmask(line);
 }
 
+/// Masks `line`, and forgets its handler.
+pub fn detach(line: u8) {
+    pic::mask(line);
+    without(|| HANDLERS.try_with(|all| all[usize::from(line)] = None));
+}
+
 // These two are also compiler barriers, which the `x86` crate's are not promised to be.
 pub fn enable() {
     // SAFETY: every vector has a handler, and shared data is atomic or behind a `Lock`.

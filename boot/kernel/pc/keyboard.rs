@@ -1,10 +1,15 @@
 //! The keyboard, and Ctrl-Alt-Del.
 
+use core::iter;
+
 use embedded_hal::delay::DelayNs;
-use heapless::Deque;
-pub use pc_keyboard::KeyCode;
+use heapless::{Deque, Vec};
 use pc_keyboard::layouts::Us104Key;
-use pc_keyboard::{HandleControl, KeyState, PS2Keyboard, ScancodeSet1};
+use pc_keyboard::{
+    DecodedKey, HandleControl, KeyCode, KeyState, KeyboardLayout, Modifiers, ScancodeSet,
+    ScancodeSet1,
+};
+use sb16_boot::ui::Key;
 
 use super::port::Port;
 use super::{Lock, interrupts, isa, pit};
@@ -17,9 +22,14 @@ const COMMAND: Port = STATUS;
 const BYTE_WAITS: u8 = 0x01;
 const BUSY: u8 = 0x02;
 
-static DECODER: Lock<PS2Keyboard<Us104Key, ScancodeSet1>> =
-    Lock::new(PS2Keyboard::new(ScancodeSet1::new(), Us104Key, HandleControl::Ignore));
-static PRESSED: Lock<Deque<KeyCode, 16>> = Lock::new(Deque::new());
+static KEYBOARD: Lock<Keyboard> =
+    Lock::new(Keyboard { decoder: ScancodeSet1::new(), held: Vec::new(), pressed: Deque::new() });
+
+struct Keyboard {
+    decoder: ScancodeSet1,
+    held: Vec<KeyCode, 16>,
+    pressed: Deque<KeyCode, 16>,
+}
 
 pub(super) fn start() {
     // A byte left from before the 8259 was set up would hold the line high, with no edge to come.
@@ -30,8 +40,14 @@ pub(super) fn start() {
 }
 
 /// The oldest key press not yet taken.
-pub fn take_key() -> Option<KeyCode> {
-    interrupts::without(|| PRESSED.try_with(Deque::pop_front)?)
+pub fn take_key() -> Option<Key> {
+    iter::from_fn(|| with_keyboard(|keyboard| keyboard.pressed.pop_front())).find_map(meaning)
+}
+
+/// Whether `key` is being held.
+pub fn is_down(key: Key) -> bool {
+    let held = with_keyboard(|keyboard| Some(keyboard.held.clone())).unwrap_or_default();
+    held.into_iter().any(|code| meaning(code) == Some(key))
 }
 
 /// Whether a key was down as the kernel started. The BIOS had the keyboard until then, and its
@@ -46,11 +62,11 @@ pub fn was_held_at_boot() -> bool {
         |address| unsafe { core::ptr::with_exposed_provenance::<u8>(address).read_volatile() };
     read(SHIFT_FLAGS) & SHIFT_CTRL_ALT != 0
         || read(QUEUE_HEAD) != read(QUEUE_TAIL)
-        || take_key().is_some()
+        || with_keyboard(|keyboard| keyboard.pressed.pop_front()).is_some()
 }
 
 /// Sleeps until a key is pressed.
-pub fn wait_for_key() -> KeyCode {
+pub fn wait_for_key() -> Key {
     loop {
         match take_key() {
             Some(key) => return key,
@@ -61,19 +77,48 @@ pub fn wait_for_key() -> KeyCode {
 
 fn on_interrupt() {
     let scancode = DATA.read();
-    DECODER.try_with(|decoder| {
-        let Ok(Some(event)) = decoder.add_byte(scancode) else { return };
-        let (key, is_press) = (event.code, event.state == KeyState::Down);
-        decoder.process_keyevent(event);
-        let held = decoder.get_modifiers();
-        match key {
-            _ if !is_press => {}
-            // Here rather than in the main loop, so that it works whatever that is doing.
-            KeyCode::Delete | KeyCode::NumpadPeriod if held.is_ctrl() && held.is_alt() => restart(),
-            KeyCode::LControl | KeyCode::RControl | KeyCode::LAlt | KeyCode::RAltGr => {}
-            _ => _ = PRESSED.try_with(|pressed| pressed.push_back(key)),
+    KEYBOARD.try_with(|Keyboard { decoder, held, pressed }| {
+        let Ok(Some(event)) = decoder.advance_state(scancode) else { return };
+        let code = event.code;
+        held.retain(|&other| other != code);
+        if event.state != KeyState::Down {
+            return;
         }
+        let _ = held.push(code);
+        let holds = |either: [KeyCode; 2]| held.iter().any(|code| either.contains(code));
+        // Here rather than in the main loop, so that it works whatever that is doing.
+        if matches!(code, KeyCode::Delete | KeyCode::NumpadPeriod)
+            && holds([KeyCode::LControl, KeyCode::RControl])
+            && holds([KeyCode::LAlt, KeyCode::RAltGr])
+        {
+            restart();
+        }
+        let _ = pressed.push_back(code);
     });
+}
+
+/// With Shift and Num Lock ignored, so that the keypad is always arrows.
+fn meaning(code: KeyCode) -> Option<Key> {
+    Some(match Us104Key.map_keycode(code, &Modifiers::default(), HandleControl::Ignore) {
+        DecodedKey::RawKey(KeyCode::ArrowUp) => Key::Up,
+        DecodedKey::RawKey(KeyCode::ArrowDown) => Key::Down,
+        DecodedKey::RawKey(KeyCode::ArrowLeft) => Key::Left,
+        DecodedKey::RawKey(KeyCode::ArrowRight) => Key::Right,
+        DecodedKey::RawKey(KeyCode::PageUp) => Key::PageUp,
+        DecodedKey::RawKey(KeyCode::PageDown) => Key::PageDown,
+        DecodedKey::RawKey(KeyCode::Home) => Key::Home,
+        DecodedKey::RawKey(KeyCode::End) => Key::End,
+        DecodedKey::RawKey(_) => return None,
+        DecodedKey::Unicode('\n') => Key::Enter,
+        DecodedKey::Unicode('\t') => Key::Tab,
+        DecodedKey::Unicode('\x08') => Key::Backspace,
+        DecodedKey::Unicode('\x1B') => Key::Escape,
+        DecodedKey::Unicode(character) => Key::Char(character),
+    })
+}
+
+fn with_keyboard<R>(work: impl FnOnce(&mut Keyboard) -> Option<R>) -> Option<R> {
+    interrupts::without(|| KEYBOARD.try_with(work)?)
 }
 
 fn restart() -> ! {

@@ -13,12 +13,14 @@ pub mod pic;
 pub mod pit;
 mod port;
 mod serial;
+mod spare;
 mod string;
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use entry::Memory;
 pub use lock::Lock;
+pub use spare::Spare;
 
 /// Brings up the interrupt controllers, timer, keyboard, log and display, and enables interrupts.
 fn start() {

@@ -43,15 +43,29 @@ fn count() -> u16 {
     })
 }
 
+/// The ticks so far, and the count within this one. Interrupts must be on.
+fn now() -> (u32, u16) {
+    let (before, count) = (ticks(), count());
+    let after = ticks();
+    // If a tick came between the two, the count says on which side of it it was read.
+    (if count > COUNTS_PER_TICK / 2 { after } else { before }, count)
+}
+
+/// A clock in microseconds, which wraps. Interrupts must be on.
+pub fn now_us() -> u32 {
+    /// 11,931 counts.
+    const TICK_US: u32 = 9999;
+    let (ticks, count) = now();
+    let within_us = u32::from(COUNTS_PER_TICK.saturating_sub(count)) * NS_PER_COUNT / 1000;
+    ticks.wrapping_mul(TICK_US).wrapping_add(within_us)
+}
+
 /// Times work in counts. Interrupts must be on.
 pub struct Stopwatch(u32);
 
 impl Stopwatch {
     pub fn start() -> Self {
-        let (before, count) = (ticks(), count());
-        let after = ticks();
-        // If a tick came between the two, the count says on which side of it it was read.
-        let ticks = if count > COUNTS_PER_TICK / 2 { after } else { before };
+        let (ticks, count) = now();
         Self(ticks.wrapping_mul(COUNTS_PER_TICK.into()).wrapping_sub(count.into()))
     }
 

@@ -1,23 +1,51 @@
 //! What the user sees, drawn to a buffer that the kernel copies to the display and tests can read.
 
-mod dashboard;
+mod doctor;
+mod files;
+mod frame;
+mod lab;
+mod menu;
+mod page;
+mod room;
+mod scene;
 mod screen;
+mod shell;
+mod status;
+mod trace;
 
-pub use dashboard::{Dashboard, Keys, Notice, Playback};
+use core::fmt::{self, Display, Write};
+
+pub use frame::{PANEL_COLUMNS, PANEL_ROWS, notice, rule};
+pub use page::{Key, Keys, Next, Page, Place};
 pub use screen::{COLUMNS, Cell, ROWS, Screen, Style};
+pub use shell::Shell;
 
 /// Formats text into a string of at most `N` bytes, dropping what does not fit.
-pub fn clipped<const N: usize>(text: impl core::fmt::Display) -> heapless::String<N> {
-    use core::fmt::{self, Write};
+pub fn clipped<const N: usize>(text: &dyn Display) -> heapless::String<N> {
+    let mut string = heapless::String::new();
+    let _ = write!(Clip(&mut string), "{text}");
+    string
+}
 
-    struct Clip<const N: usize>(heapless::String<N>);
-    impl<const N: usize> Write for Clip<N> {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            text.chars().try_for_each(|character| self.0.write_char(character))
-        }
+struct Clip<'a>(&'a mut heapless::string::StringView);
+
+impl Write for Clip<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().try_for_each(|character| self.0.write_char(character))
     }
+}
 
-    let mut clip = Clip(heapless::String::new());
-    let _ = write!(clip, "{text}");
-    clip.0
+/// The place after or before `index` among `count`, going round at the ends.
+fn cycle(index: usize, count: usize, is_forward: bool) -> usize {
+    (index + if is_forward { 1 } else { count.saturating_sub(1) }) % count.max(1)
+}
+
+/// Milliseconds, shown as `1:01.5`.
+struct Clock(u32);
+
+impl Display for Clock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tenths = self.0 / 100;
+        write!(f, "{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
+    }
 }

@@ -10,6 +10,12 @@ pub const COLUMNS: usize = 80;
 /// The height of the screen.
 pub const ROWS: usize = 25;
 
+/// The pictures that a display shows for the codes 1 to 31.
+const PICTURES: [char; 31] = [
+    '☺', '☻', '♥', '♦', '♣', '♠', '•', '◘', '○', '◙', '♂', '♀', '♪', '♫', '☼', '►', '◄', '↕', '‼',
+    '¶', '§', '▬', '↨', '↑', '↓', '→', '←', '∟', '↔', '▲', '▼',
+];
+
 /// What a piece of text is for, which decides its colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -23,12 +29,32 @@ pub enum Style {
     Accent,
     /// Filled gauges.
     Gauge,
+    /// The left side's sound.
+    Left,
+    /// The right side's sound.
+    Right,
+    /// What the keys act on.
+    Selected,
+    /// A test that passed.
+    Pass,
     /// Something went wrong.
     Alarm,
     /// The title and the footer.
     Bar,
     /// The name of a key in the footer.
     Key,
+    /// A name in the status band.
+    StatusLabel,
+    /// A value there.
+    StatusValue,
+    /// The dark part of a meter.
+    MeterOff,
+    /// A meter, up to -12 dB.
+    MeterLow,
+    /// A meter, up to -4 dB.
+    MeterHigh,
+    /// A meter, near clipping.
+    MeterTop,
 }
 
 impl Style {
@@ -40,18 +66,28 @@ impl Style {
             Self::Value => 0x1F,
             Self::Accent => 0x1E,
             Self::Gauge => 0x1A,
+            Self::Left => 0x1B,
+            Self::Right => 0x1D,
+            Self::Selected => 0x30,
+            Self::Pass => 0x2F,
             Self::Alarm => 0x4F,
             Self::Bar => 0x70,
             Self::Key => 0x74,
+            Self::StatusLabel => 0x03,
+            Self::StatusValue => 0x0F,
+            Self::MeterOff => 0x08,
+            Self::MeterLow => 0x0A,
+            Self::MeterHigh => 0x0E,
+            Self::MeterTop => 0x0C,
         }
     }
 
     /// The attribute byte for a monochrome adapter: normal, bright or inverse.
     pub const fn monochrome(self) -> u8 {
         match self {
-            Self::Frame | Self::Label => 0x07,
-            Self::Value | Self::Accent | Self::Gauge => 0x0F,
-            Self::Alarm | Self::Bar | Self::Key => 0x70,
+            Self::Frame | Self::Label | Self::StatusLabel | Self::MeterOff => 0x07,
+            Self::Selected | Self::Alarm | Self::Bar | Self::Key => 0x70,
+            _ => 0x0F,
         }
     }
 }
@@ -67,8 +103,18 @@ pub struct Cell {
 
 impl Cell {
     fn new(character: char, style: Style) -> Self {
-        let glyph = if character.is_control() { Some(b' ') } else { CP437.encode_char(character) };
-        Self { glyph: glyph.unwrap_or(b'?'), style }
+        let picture = || (1..).zip(&PICTURES).find(|&(_, &picture)| picture == character);
+        let glyph = match character {
+            ' '..='~' => character as u8,
+            _ if character.is_control() => b' ',
+            _ => CP437.encode_char(character).or_else(|| Some(picture()?.0)).unwrap_or(b'?'),
+        };
+        Self { glyph, style }
+    }
+
+    fn character(self) -> char {
+        let picture = PICTURES.get(usize::from(self.glyph).wrapping_sub(1));
+        picture.copied().unwrap_or(CP437.decode_byte(self.glyph))
     }
 }
 
@@ -80,8 +126,10 @@ pub struct Screen {
 
 impl Screen {
     /// An empty page.
-    pub const BLANK: Self =
-        Self { rows: [[Cell { glyph: b' ', style: Style::Label }; COLUMNS]; ROWS] };
+    #[inline]
+    pub fn blank() -> Self {
+        Self { rows: [[Cell { glyph: b' ', style: Style::Label }; COLUMNS]; ROWS] }
+    }
 
     /// Every cell, row by row.
     pub fn cells(&self) -> &[Cell] {
@@ -106,20 +154,31 @@ impl Screen {
         columns.start + pen.written
     }
 
+    /// Writes `text` in the middle of a row.
+    pub fn centre(&mut self, row: usize, style: Style, text: &str) {
+        let start = COLUMNS.saturating_sub(text.chars().count()) / 2;
+        self.print(row, start..COLUMNS, style, &text);
+    }
+
     /// Writes `text` over several rows, breaking at line ends and, where it can, between words.
+    /// Returns the row after it.
     pub fn print_wrapped(
         &mut self,
         rows: Range<usize>,
         columns: Range<usize>,
         style: Style,
         text: &str,
-    ) {
+    ) -> usize {
         let mut rest = text;
-        for row in rows {
+        for row in rows.clone() {
+            if rest.is_empty() {
+                return row;
+            }
             let line;
             (line, rest) = split_line(rest, columns.len());
             self.print(row, columns.clone(), style, &line);
         }
+        rows.end
     }
 
     fn span(&mut self, row: usize, columns: Range<usize>) -> &mut [Cell] {
@@ -131,7 +190,7 @@ impl Screen {
 impl Display for Screen {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for row in &self.rows {
-            row.iter().try_for_each(|cell| f.write_char(CP437.decode_byte(cell.glyph)))?;
+            row.iter().try_for_each(|cell| f.write_char(cell.character()))?;
             f.write_char('\n')?;
         }
         Ok(())

@@ -6,3 +6,4 @@ mod fat;
 mod pace;
 mod sounds;
 mod ui;
+mod ui_rig;

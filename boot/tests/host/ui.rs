@@ -1,17 +1,12 @@
-use sb16::Format;
-use sb16_boot::ui::{COLUMNS, Dashboard, Notice, Playback, ROWS, Screen, Style, clipped};
+//! The frame, the menu, scenes and the volume keys.
 
-const PLAYBACK: Playback = Playback {
-    format: Format::CD,
-    frames: 44_100 * 61 + 22_050,
-    voices: 8,
-    voice_limit: 32,
-    underruns: 0,
-    late_commands: 0,
-    load_percent: 40,
-    shed: sb16::mixer::Shed::NOTHING,
-    tracer_stride: 1,
-};
+use sb16::driver::{DriverError, Volume};
+use sb16_boot::level;
+use sb16_boot::ui::{self, COLUMNS, Key, ROWS, Screen, Style, clipped};
+
+use crate::ui_rig::{Rig, ramp, wav};
+
+const MENU: &str = "1 Tour";
 
 /// The screen's lines, with each run of spaces made one.
 fn lines(screen: &Screen) -> Vec<String> {
@@ -23,69 +18,108 @@ fn has_alarm(screen: &Screen) -> bool {
     screen.cells().iter().any(|cell| cell.style == Style::Alarm)
 }
 
-#[test]
-fn the_dashboard_shows_every_figure() {
-    let screen = Dashboard {
-        card: "Sound Blaster 16",
-        cpu: "386",
-        mixing_path: "scalar",
-        free_bytes: Some(300 * 1024),
-        playback: Some(Playback { underruns: 2, late_commands: 3, ..PLAYBACK }),
-        notice: Notice { heading: "DEMO.SCN", text: "Left, then right", is_failure: false },
-        keys: &[("Esc", "Stop")],
-    }
-    .draw();
-    let text = lines(&screen).join("\n");
-    for expected in [
-        "Card Sound Blaster 16",
-        "Processor 386 Free memory 300 KB",
-        "Mixing path scalar",
-        "Format 44100 Hz 16-bit stereo Underruns 2",
-        "Time 1:01.5 Late commands 3",
-        "Voices 8 of 32 ■■■■■■■■·",
-        "─ DEMO.SCN ─",
-        "Left, then right",
-        "Esc Stop Ctrl-Alt-Del Restart",
-    ] {
-        assert!(text.contains(expected), "no {expected:?} in\n{screen}");
-    }
+/// A steady level of -7 dB on the left, for two seconds.
+fn steady(name: &str) -> Rig {
+    let scene = b"at 0 play DC.WAV loop pan=-1\nat 0 say \"On the left\"\nat 2 end";
+    Rig::new(&[(name, scene), ("DC.WAV", &wav(&[14_637; 100], 2))])
 }
 
 #[test]
-fn only_trouble_is_drawn_as_an_alarm() {
-    let calm = Dashboard { playback: Some(PLAYBACK), ..Dashboard::default() };
-    assert!(!has_alarm(&calm.draw()));
-    let underrun = Some(Playback { underruns: 1, ..PLAYBACK });
-    assert!(has_alarm(&Dashboard { playback: underrun, ..calm }.draw()));
-    let notice = Notice { heading: "No card", text: "", is_failure: true };
-    assert!(has_alarm(&Dashboard { notice, ..calm }.draw()));
+fn the_menu_is_silent_and_its_tour_returns_to_it() {
+    let mut rig = steady("DEMO.SCN");
+    rig.run_ms(200).shows(&[MENU, "5 Card doctor", "386, scalar mixing", "Format silent"]);
+    rig.press(&[Key::Up, Key::Down, Key::Enter]).run_ms(1000).shows(&[
+        "═ Tour ═",
+        "On the left",
+        "0:02.0",
+        "Card Sound Blaster 16, A220 I5 D1 H5",
+        "Format 44100 Hz 16-bit stereo Volume -12 dB",
+        "Voices 1 Underruns 0 Shed nothing",
+        "Esc Menu + - Volume Ctrl-Alt-Del Restart",
+    ]);
+    assert!(!has_alarm(&rig.screen()));
+    rig.run_ms(1500).shows(&[MENU]);
+    assert_eq!(rig.sound()[0].iter().filter(|&&sample| sample != 0).count(), 88_200);
+}
+
+#[test]
+fn the_meters_show_each_side_in_steps_of_two_decibels() {
+    // The top three lamps are for above -2, -4 and -6 dB.
+    let left = format!("L {}··· Card", "■".repeat(level::STEPS - 3));
+    let right = format!("R {} Format", "·".repeat(level::STEPS));
+    steady("AUTORUN.SCN").run_ms(300).shows(&[&left, &right]);
+}
+
+#[test]
+fn esc_fades_autorun_out_and_opens_the_menu() {
+    let mut rig = steady("AUTORUN.SCN");
+    rig.run_ms(300).shows(&["═ AUTORUN.SCN ═"]).press(&[Key::Escape]).shows(&[MENU]);
+    let [left, _] = rig.sound();
+    assert_eq!((left[0], left[left.len() - 1]), (14_637, 0));
+    assert!(left.windows(2).all(|pair| pair[0].abs_diff(pair[1]) < 100));
+}
+
+#[test]
+fn volume_keys_turn_the_samples_down_and_the_card_up() {
+    let mut rig = steady("AUTORUN.SCN");
+    rig.type_in("----------").run_ms(200).shows(&["Volume -32 dB"]);
+    assert!(rig.sound()[0].last().unwrap().abs_diff(1464) <= 1, "20 dB is a tenth");
+    assert_eq!(rig.pc.borrow().card_volume, Some(Volume::MODERATE));
+
+    rig.type_in(&"+=".repeat(20)).run_ms(200).shows(&["Volume 0 dB"]);
+    assert_eq!(rig.sound()[0].last(), Some(&14_637));
+    assert_eq!(rig.pc.borrow().card_volume, Some(Volume::FULL));
+}
+
+#[test]
+fn a_bad_or_missing_scene_is_named_and_the_menu_goes_on() {
+    let mut rig = Rig::new(&[("AUTORUN.SCN", b"\nat 0 play GONE.WAV")]);
+    rig.run_ms(500).shows(&["AUTORUN.SCN: line 2: GONE.WAV: no such file"]);
+    assert!(has_alarm(&rig.screen()));
+    rig.type_in(" ").shows(&[MENU]).type_in("1").shows(&["DEMO.SCN: no such file"]);
+    rig.press(&[Key::Escape]).shows(&[MENU]);
+}
+
+#[test]
+fn a_card_that_fails_in_play_is_named_and_the_menu_goes_on() {
+    let mut rig = steady("AUTORUN.SCN");
+    rig.run_ms(100).pc.borrow_mut().breakdown = Some(DriverError::DmaStalled(5));
+    rig.run_ms(100).shows(&["DMA channel 5 does not move", "card doctor"]);
+    rig.type_in(" ").shows(&[MENU]);
+}
+
+#[test]
+fn a_scene_warns_of_a_sound_that_is_cut_off() {
+    let files =
+        [("AUTORUN.SCN", &b"at 0 play CUT.WAV loop"[..]), ("CUT.WAV", &wav(&ramp(900), 2)[..1000])];
+    Rig::new(&files).shows(&["CUT.WAV: the file is cut off"]);
 }
 
 #[test]
 fn no_text_can_break_the_frame() {
     let long = &"wide\t☃ ".repeat(500);
-    let notice = Notice { heading: long, text: long, is_failure: true };
-    let screen = Dashboard { card: long, cpu: long, notice, ..Dashboard::default() }.draw();
+    let mut screen = Screen::blank();
+    ui::notice(&mut screen, long, Style::Alarm, long, &[]);
     let lines = lines(&screen);
     assert_eq!(lines.len(), ROWS);
-    for line in &lines[2..=22] {
-        assert!(line.starts_with(['╔', '║', '╟', '╚']) && line.ends_with(['╗', '║', '╢', '╝']));
+    for line in &lines[1..=19] {
+        assert!(line.starts_with(['╔', '║', '╚']) && line.ends_with(['╗', '║', '╝']));
     }
-    assert!(lines[22].chars().all(|character| "╚═╝".contains(character)));
+    assert!(lines[19].chars().all(|character| "╚═╝".contains(character)));
 }
 
 #[test]
 fn text_wraps_between_words_and_splits_only_what_cannot_fit() {
-    let mut screen = Screen::BLANK;
+    let mut screen = Screen::blank();
     screen.print_wrapped(0..5, 0..9, Style::Label, "für alles gut\nABCDEFGHIJKL end of it all");
     assert_eq!(lines(&screen)[..6], ["für alles", "gut", "ABCDEFGHI", "JKL end", "of it all", ""]);
 }
 
 #[test]
 fn drawing_is_clipped_at_the_edges() {
-    let mut screen = Screen::BLANK;
+    let mut screen = Screen::blank();
     assert_eq!(screen.print(0, COLUMNS - 2..COLUMNS + 9, Style::Label, &"abc"), COLUMNS);
     screen.print(ROWS, 0..COLUMNS, Style::Label, &"below");
     assert_eq!(lines(&screen).concat(), "ab");
-    assert_eq!(clipped::<4>("añña").as_str(), "añ");
+    assert_eq!(clipped::<4>(&"añña").as_str(), "añ");
 }

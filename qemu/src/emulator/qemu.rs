@@ -233,6 +233,14 @@ impl RunningQemu {
         self.execute("send-key", json!({ "keys": keys }))
     }
 
+    /// Plays the tour if the kernel opens its menu, as it does on a disk with no `AUTORUN.SCN`.
+    pub fn start_scene(&mut self) -> Result<()> {
+        if self.guest.wait_for("screen:")? == "Menu" {
+            self.press(&["1"])?;
+        }
+        Ok(())
+    }
+
     /// Writes a byte to one of the guest's I/O ports, behind the kernel's back.
     pub fn write_port(&mut self, port: u16, value: u8) -> Result<()> {
         let line = format!("o /b {port:#x} {value:#x}");

@@ -1,0 +1,118 @@
+//! Getting a scene and its sounds from the disk.
+
+use core::fmt::Display;
+
+use sb16::Format;
+use sb16::mixer::{Command, Quality};
+use sb16::scene::Scene;
+
+use super::{Failed, Path, Stage};
+use crate::fat;
+use crate::hardware::News;
+use crate::pace::Pace;
+use crate::sounds::{self, LoadError, Loaded};
+use crate::ui::clipped;
+
+/// 46 ms at 44.1 kHz. It is as much as a scene's player can stay ahead of.
+pub const LONG_HALF_FRAMES: usize = 2048;
+/// As long at half the rate, so that keys are heard as soon.
+const SHORT_HALF_FRAMES: usize = 1024;
+
+/// The format and quality to play at. The card may grant less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fit {
+    /// The scene's own format, at full quality.
+    #[default]
+    Own,
+    /// The rate and quality that the machine can hold.
+    Paced,
+    /// This format, at full quality.
+    Exactly(Format),
+}
+
+impl Stage<'_> {
+    /// The rate and quality for the disk's own scenes and screens.
+    pub fn pace(&mut self) -> Pace {
+        let mut pace = Pace { rate_hz: Format::CD.rate_hz, quality: Quality::Full };
+        self.hardware.with_mixer(&mut |mixer| {
+            pace = Pace::choose(&self.config, |voices, hz| mixer.affordable_quality(voices, hz));
+        });
+        pace
+    }
+
+    /// [Cues](Self::cue) the scene file at `path`.
+    pub fn cue_file(&mut self, path: &str, fit: Fit) -> Result<(), Failed> {
+        let text = self.disk.read(path).map_err(|error| self.bad_scene(path, &error))?;
+        self.cue(path, text, fit)
+    }
+
+    /// Stops the card, frees every sound, loads a scene and takes the mixer to its frame 0. For live
+    /// commands alone, `name` and `text` are empty.
+    pub fn cue(&mut self, name: &str, text: &'static [u8], fit: Fit) -> Result<(), Failed> {
+        self.stop();
+        if self.card.is_none() {
+            return Err(self.fail("No sound card", &"Nothing can play. Ask the card doctor why."));
+        }
+        let scene = Scene::parse(text).map_err(|error| self.bad_scene(name, &error))?;
+        let (mut format, mut quality) = (scene.format(), Quality::Full);
+        match fit {
+            Fit::Own => {}
+            Fit::Paced => Pace { rate_hz: format.rate_hz, quality } = self.pace(),
+            Fit::Exactly(wanted) => format = wanted,
+        }
+        self.format = self.hardware.grant(format);
+        let is_short = fit != Fit::Own && self.format.rate_hz <= 32_000;
+        self.half_frames = if is_short { SHORT_HALF_FRAMES } else { LONG_HALF_FRAMES };
+        (self.name, self.now, self.length) = (clipped(&name), 0, None);
+
+        self.hardware.with_mixer(&mut |mixer| mixer.reset());
+        self.arena = self.hardware.reclaim_memory();
+        self.warning.clear();
+        let Self { player, disk, arena, hardware, warning, .. } = self;
+        let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
+        let loaded = player.load(scene.with_format(self.format), |file| {
+            let beside: Path = clipped(&format_args!("{folder}{file}"));
+            let loaded = match sounds::load(disk, arena, &beside) {
+                Err(LoadError::Disk(fat::Error::NotFound)) => sounds::load(disk, arena, file),
+                loaded => loaded,
+            }?;
+            if let Some(text) = loaded.warning {
+                *warning = clipped(&format_args!("{file}: {text}"));
+                hardware.log(News::Warning(warning));
+            }
+            Ok::<_, LoadError>(loaded.sound)
+        });
+        loaded.map_err(|error| self.bad_scene(name, &error))?;
+
+        let mut rewound = Ok(());
+        self.hardware.with_mixer(&mut |mixer| rewound = self.player.start(mixer));
+        rewound
+            .and_then(|()| self.player.control().send(Command::Quality(quality)))
+            .map_err(|error| self.bad_scene(name, &error))
+    }
+
+    /// Loads one more sound, which lasts until the next cue.
+    pub fn load(&mut self, path: &str) -> Result<Loaded<'static>, Failed> {
+        self.load_as(path, path)
+    }
+
+    /// Like [`Self::load`], for a file that the user knows as `name`.
+    pub fn load_as(&mut self, path: &str, name: &str) -> Result<Loaded<'static>, Failed> {
+        let loaded = sounds::load(&self.disk, &mut self.arena, path)
+            .map_err(|error| self.bad_sound(name, &error))?;
+        if let Some(text) = loaded.warning {
+            self.warning = clipped(&format_args!("{name}: {text}"));
+            self.hardware.log(News::Warning(&self.warning));
+        }
+        Ok(loaded)
+    }
+
+    /// [Fails](Self::fail) with why the sound called `name` cannot be played.
+    pub fn bad_sound(&mut self, name: &str, cause: &dyn Display) -> Failed {
+        self.fail("Cannot play the sound", &format_args!("{name}: {cause}"))
+    }
+
+    fn bad_scene(&mut self, name: &str, cause: &dyn Display) -> Failed {
+        self.fail("Cannot play the scene", &format_args!("{name}: {cause}"))
+    }
+}

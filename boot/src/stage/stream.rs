@@ -1,0 +1,155 @@
+//! From starting the card to stopping it.
+
+use sb16::Format;
+use sb16::driver::DriverError;
+use sb16::mixer::{Command, Gain};
+
+use super::{Failed, Stage};
+use crate::hardware::{News, Progress};
+use crate::level;
+
+/// Halves that pass between mixing a scene's last frame and stopping the card: two to play the
+/// ring out, and three of silence that push it through an emulator's buffers.
+const TAIL_HALVES: u32 = 5;
+/// One to mix a fade, and two to play it.
+const FADE_HALVES: u32 = 3;
+
+impl Stage<'_> {
+    /// Plays what was cued.
+    pub fn start(&mut self) -> Result<(), Failed> {
+        self.try_start().map_err(|error| self.bad_card(error))
+    }
+
+    pub(crate) fn try_start(&mut self) -> Result<(), DriverError> {
+        // Before the card starts, so that a slow log cannot make commands late.
+        if !self.name.is_empty() {
+            self.hardware.log(News::SceneStarted { name: &self.name, format: self.format });
+        }
+        self.progress = Progress::default();
+        self.hardware.start(self.half_frames, self.player)?;
+        self.is_playing = true;
+        Ok(())
+    }
+
+    /// Fades out whatever plays, and stops the card.
+    pub fn stop(&mut self) {
+        if self.is_playing {
+            let frame = self.now;
+            // A fade spares the listener a click; the card stops with or without it.
+            let _ = self.player.control().send(Command::Master(Gain::ZERO));
+            // Whoever stops the sound has no more use for a card that fails.
+            let _ = self.stop_after(FADE_HALVES);
+            if !self.name.is_empty() {
+                self.hardware.log(News::SceneStopped { frame });
+            }
+        }
+    }
+
+    /// Lets a scene that [has ended](Self::has_ended) play out, and stops the card.
+    pub fn finish(&mut self) -> Result<(), Failed> {
+        let frames = self.length.unwrap_or(self.now);
+        self.stop_after(TAIL_HALVES).map_err(|error| self.bad_card(error))?;
+        if !self.name.is_empty() {
+            self.hardware.log(News::SceneEnded {
+                frames,
+                underruns: self.progress.underruns,
+                late: self.status.late_commands,
+                shed: self.status.shed.times + self.player.director().blocks_behind(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Whether the card is playing.
+    pub fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    /// Whether the card is playing, and the scene and every live sound have been mixed to the end.
+    pub fn has_ended(&self) -> bool {
+        self.is_playing && self.length.is_some()
+    }
+
+    /// What the card was granted at the last cue.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The frames that each interrupt mixes.
+    pub fn half_frames(&self) -> usize {
+        self.half_frames
+    }
+
+    /// The frames mixed since the start.
+    pub fn now(&self) -> u64 {
+        self.now
+    }
+
+    /// The same in milliseconds.
+    pub fn now_ms(&self) -> u32 {
+        (self.now * 1000 / u64::from(self.format.rate_hz)) as u32
+    }
+
+    /// The steps that the left and right meters light.
+    pub fn levels(&self) -> [u8; 2] {
+        if self.is_playing { self.progress.peaks.map(level::lit_steps) } else { [0; 2] }
+    }
+
+    /// Keeps the mixer's queue full and the card going.
+    pub(crate) fn turn(&mut self) -> Result<(), Failed> {
+        if self.is_playing {
+            self.length = self.player.pump();
+            self.watch().map_err(|error| self.bad_card(error))?;
+        }
+        Ok(())
+    }
+
+    /// The frames that the card takes in a second of the PC's timer. It must be playing.
+    pub(crate) fn measure_rate(&mut self) -> Result<u32, DriverError> {
+        /// An emulator takes the first few at once.
+        const SETTLING_HALVES: u32 = 4;
+        const SPAN: u32 = 12;
+
+        // The sum of SPAN overlapping spans, which evens out the lateness of single interrupts.
+        let mut sum_us = 0_u32;
+        self.wait_for_halves(SETTLING_HALVES)?;
+        for half in 0..2 * SPAN {
+            self.wait_for_halves(1)?;
+            let now_us = self.hardware.now_us();
+            sum_us = sum_us.wrapping_add(if half < SPAN { now_us.wrapping_neg() } else { now_us });
+        }
+        let frames = u64::from(SPAN * SPAN) * self.half_frames as u64;
+        Ok((frames * 1_000_000 / u64::from(sum_us.max(1))) as u32)
+    }
+
+    fn stop_after(&mut self, halves: u32) -> Result<(), DriverError> {
+        let played = self.wait_for_halves(halves);
+        self.is_playing = false;
+        played.and(self.hardware.stop())
+    }
+
+    fn wait_for_halves(&mut self, halves: u32) -> Result<(), DriverError> {
+        self.watch()?;
+        let first = self.progress.halves;
+        while self.progress.halves.wrapping_sub(first) < halves {
+            self.hardware.wait();
+            self.watch()?;
+        }
+        Ok(())
+    }
+
+    fn watch(&mut self) -> Result<(), DriverError> {
+        let watched = self.hardware.watch(self.player);
+        self.progress = watched.inspect_err(|_| self.is_playing = false)?;
+        let control = self.player.control();
+        (self.now, self.status) = (control.now(), control.status());
+        Ok(())
+    }
+
+    fn bad_card(&mut self, error: DriverError) -> Failed {
+        self.fail(
+            "The card does not play",
+            &format_args!("{error}.\nThe card doctor can say more."),
+        )
+    }
+}

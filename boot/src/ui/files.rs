@@ -1,0 +1,227 @@
+//! The disk's folders, scenes and sounds.
+
+use core::ops::Range;
+
+use sb16::Channels;
+use sb16::mixer::Play;
+
+use super::trace::Trace;
+use super::{Clock, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped};
+use crate::fat::Kind;
+use crate::stage::{Failed, Fit, Path, Stage};
+
+const LIST_ROWS: Range<usize> = PANEL_ROWS.start + 1..PANEL_ROWS.end;
+const SHOWN: usize = LIST_ROWS.end - LIST_ROWS.start;
+const DIVIDER: usize = 43;
+const DETAILS: Range<usize> = DIVIDER + 3..PANEL_COLUMNS.end;
+
+type Name = heapless::String<64>;
+
+struct Row {
+    kind: Kind,
+    name: Name,
+    dos_name: heapless::String<36>,
+    bytes: usize,
+}
+
+/// The sound that plays, or that played last.
+struct Heard {
+    name: Name,
+    layout: Name,
+    length_ms: u32,
+}
+
+#[derive(Default)]
+pub struct Files {
+    /// DOS names, each followed by a slash.
+    folder: Path,
+    count: usize,
+    chosen: usize,
+    /// The page of the list that `chosen` is on. Reading long names is too slow for each redraw.
+    rows: heapless::Vec<Row, SHOWN>,
+    heard: Option<Heard>,
+    trace: Trace,
+}
+
+impl Files {
+    fn read_folder(&mut self, stage: &Stage) {
+        self.rows.clear();
+        self.count = 0;
+        let Ok(entries) = stage.disk.browse(&self.folder) else { return };
+        for (kind, entry) in entries {
+            if self.count / SHOWN == self.chosen / SHOWN {
+                let (name, dos_name) = (clipped(&entry.name()), clipped(&entry.dos_name()));
+                let _has_room = self.rows.push(Row { kind, name, dos_name, bytes: entry.size() });
+            }
+            self.count += 1;
+        }
+    }
+
+    fn choose(&mut self, index: usize, stage: &Stage) {
+        let page = self.chosen / SHOWN;
+        self.chosen = index.min(self.count.saturating_sub(1));
+        if self.chosen / SHOWN != page {
+            self.read_folder(stage);
+        }
+    }
+
+    fn go_to(&mut self, folder: Path, stage: &Stage) {
+        (self.folder, self.chosen) = (folder, 0);
+        self.read_folder(stage);
+    }
+
+    fn leave_folder(&mut self, stage: &Stage) {
+        if let Some(inner) = self.folder.strip_suffix('/') {
+            self.go_to(clipped(&&inner[..inner.rfind('/').map_or(0, |slash| slash + 1)]), stage);
+        }
+    }
+
+    /// Does what `key` means for the chosen entry.
+    fn act(&mut self, key: Key, stage: &mut Stage) -> Result<Next, Failed> {
+        let Some(row) = self.rows.get(self.chosen % SHOWN) else { return Ok(Next::Stay) };
+        let mut path: Path = clipped(&format_args!("{}{}", self.folder, row.dos_name));
+        if path.len() + 4 > path.capacity() {
+            return Err(
+                stage.fail("Cannot open it", &"The folders are too deep: move it nearer the top.")
+            );
+        }
+        match (row.kind, key) {
+            (Kind::Folder, Key::Enter | Key::Right) => {
+                let _has_room = path.push('/');
+                self.go_to(path, stage);
+            }
+            (Kind::Scene, Key::Enter) => return Ok(Next::PlayScene(path)),
+            (Kind::Sound, Key::Enter) => self.play(&path, row.name.clone(), stage)?,
+            (Kind::Sound, Key::Char('r')) => return Ok(Next::PutInRoom(path)),
+            _ => {}
+        }
+        Ok(Next::Stay)
+    }
+
+    fn play(&mut self, path: &str, name: Name, stage: &mut Stage) -> Result<(), Failed> {
+        (self.heard, self.trace) = (None, Trace::default());
+        stage.cue("", b"", Fit::Paced)?;
+        let loaded = stage.load_as(path, &name)?;
+        let (sound, encoding) = (loaded.sound, loaded.encoding);
+        let played = stage.player.control().play(Play::new(sound));
+        played.map_err(|error| stage.bad_sound(&name, &error))?;
+
+        let channels = if sound.channels() == Channels::Mono { "mono" } else { "stereo" };
+        self.heard = Some(Heard {
+            name,
+            layout: clipped(&format_args!("{} Hz {encoding} {channels}", sound.rate_hz())),
+            length_ms: (sound.frames() as u64 * 1000 / u64::from(sound.rate_hz())) as u32,
+        });
+        stage.start()
+    }
+
+    fn draw_list(&self, screen: &mut Screen) {
+        let columns = PANEL_COLUMNS.start - 1..DIVIDER - 1;
+        let heading = PANEL_COLUMNS.start..DIVIDER - 12;
+        screen.print(
+            PANEL_ROWS.start,
+            heading.clone(),
+            Style::Accent,
+            &format_args!("A:/{}", self.folder),
+        );
+        let place = format_args!("{:3} of {}", self.count.min(self.chosen + 1), self.count);
+        screen.print(PANEL_ROWS.start, heading.end + 1..DIVIDER, Style::Frame, &place);
+        if self.rows.is_empty() {
+            screen.print(
+                LIST_ROWS.start + 1,
+                PANEL_COLUMNS,
+                Style::Label,
+                &"No sounds or scenes here.",
+            );
+        }
+        for (index, Row { kind, name, bytes, .. }) in self.rows.iter().enumerate() {
+            let (mark, colour) = match kind {
+                Kind::Folder => ('►', Style::Value),
+                Kind::Scene => ('≡', Style::Gauge),
+                Kind::Sound => ('♪', Style::Label),
+            };
+            let style = if index == self.chosen % SHOWN { Style::Selected } else { colour };
+            let size: Name = match kind {
+                Kind::Folder => clipped(&"folder"),
+                _ => clipped(&format_args!("{} KB", bytes.div_ceil(1024))),
+            };
+            let line = format_args!(" {mark} {name:28.28} {size:>7} ");
+            screen.print(LIST_ROWS.start + index, columns.clone(), style, &line);
+        }
+    }
+
+    fn draw_details(&self, screen: &mut Screen, stage: &Stage) {
+        let top = PANEL_ROWS.start + 1;
+        let Some(Heard { name, layout, length_ms }) = &self.heard else {
+            let text = "Enter plays a sound or a scene, or opens a folder. R puts a sound in the room.\n\n\
+                        To hear your own, copy WAV or VOC files to this floppy from any system.";
+            screen.print_wrapped(top..PANEL_ROWS.end, DETAILS, Style::Label, text);
+            return;
+        };
+        screen.print(top, DETAILS, Style::Accent, name);
+        screen.print(top + 1, DETAILS, Style::Label, layout);
+        let state = if stage.is_playing() { "Playing" } else { "Stopped" };
+        let time = format_args!(
+            "{state} {} of {}",
+            Clock(stage.now_ms().min(*length_ms)),
+            Clock(*length_ms)
+        );
+        screen.print(top + 2, DETAILS, Style::Value, &time);
+        self.trace.draw(screen, top + 4..PANEL_ROWS.end, DETAILS);
+    }
+}
+
+impl Page for Files {
+    fn title(&self) -> &str {
+        "Files"
+    }
+
+    fn keys(&self) -> Keys {
+        &[
+            ("↑↓", "Choose"),
+            ("Enter", "Play, open"),
+            ("Space", "Stop"),
+            ("←", "Folder above"),
+            ("R", "Put in the room"),
+        ]
+    }
+
+    fn open(&mut self, stage: &mut Stage) -> Result<(), Failed> {
+        self.heard = None;
+        self.read_folder(stage);
+        Ok(())
+    }
+
+    fn press(&mut self, key: Key, stage: &mut Stage) -> Result<Next, Failed> {
+        match key {
+            Key::Up => self.choose(self.chosen.saturating_sub(1), stage),
+            Key::Down => self.choose(self.chosen + 1, stage),
+            Key::PageUp => self.choose(self.chosen.saturating_sub(SHOWN), stage),
+            Key::PageDown => self.choose(self.chosen + SHOWN, stage),
+            Key::Home => self.choose(0, stage),
+            Key::End => self.choose(self.count, stage),
+            Key::Left | Key::Backspace => self.leave_folder(stage),
+            Key::Char(' ') => stage.stop(),
+            _ => return self.act(key, stage),
+        }
+        Ok(Next::Stay)
+    }
+
+    fn tick(&mut self, stage: &mut Stage) -> Result<Next, Failed> {
+        self.trace.follow(stage);
+        if stage.has_ended() {
+            stage.finish()?;
+        }
+        Ok(Next::Stay)
+    }
+
+    fn draw(&self, screen: &mut Screen, stage: &Stage) {
+        for row in PANEL_ROWS {
+            screen.fill(row, DIVIDER..DIVIDER + 1, Style::Frame, '│');
+        }
+        screen.fill(PANEL_ROWS.start - 1, DIVIDER..DIVIDER + 1, Style::Frame, '╤');
+        screen.fill(PANEL_ROWS.end, DIVIDER..DIVIDER + 1, Style::Frame, '╧');
+        self.draw_list(screen);
+        self.draw_details(screen, stage);
+    }
+}

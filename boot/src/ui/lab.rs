@@ -1,0 +1,336 @@
+//! The PSD lab: one sound, with its right side delayed by as much as the user likes.
+
+use core::fmt::Display;
+
+use sb16::mixer::{Command, Gain, MixerError, Pitch, Play, VoiceId};
+use sb16::scene::PSDMAX;
+use sb16::sound::Sound;
+use sb16::{Bits, Channels, Format};
+
+use super::{
+    Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped, cycle, rule,
+};
+use crate::fat::{Entry, Kind};
+use crate::stage::{Failed, Fit, Stage};
+
+const FIRST_SOUND: &str = "PLUCK.WAV";
+const MOST_VOICES: usize = 32;
+const LONGEST_DELAY: u16 = PSDMAX as u16 - 1;
+/// The delays that the arrows step through, in frames.
+const DELAYS: [u16; 25] = [
+    0,
+    2,
+    4,
+    6,
+    9,
+    13,
+    20,
+    30,
+    45,
+    65,
+    100,
+    140,
+    200,
+    300,
+    441,
+    660,
+    1000,
+    1500,
+    2205,
+    3300,
+    4410,
+    6600,
+    8820,
+    12_000,
+    LONGEST_DELAY,
+];
+const RATES_HZ: [u32; 5] = [8000, 11_025, 22_050, 32_000, 44_100];
+/// Stacked voices make a major chord, in quarters of the sound's own pitch.
+const CHORD: [u32; 8] = [4, 6, 5, 2, 8, 3, 10, 12];
+
+/// What a delay does, up to so many microseconds.
+const EFFECTS: [(u32, &str); 5] = [
+    (0, "No delay: the sound sits in the middle of your head."),
+    (1000, "Under 1 ms the ear hears a direction: the sound moves to the left."),
+    (30_000, "Up to 30 ms it is still one sound, from the left, but wide."),
+    (80_000, "Past 30 ms the sound begins to split in two."),
+    (u32::MAX, "An echo: the right side answers the left."),
+];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Knob {
+    Sound,
+    #[default]
+    Delay,
+    Voices,
+    Rate,
+    Bits,
+    Channels,
+}
+
+const KNOBS: [(Knob, &str); 6] = [
+    (Knob::Sound, "Sound"),
+    (Knob::Delay, "Delay"),
+    (Knob::Voices, "Voices"),
+    (Knob::Rate, "Rate"),
+    (Knob::Bits, "Bits"),
+    (Knob::Channels, "Channels"),
+];
+
+pub struct Lab {
+    knob: Knob,
+    /// Among the sounds in the root folder.
+    sound_index: usize,
+    sound_name: heapless::String<64>,
+    sound: Option<Sound<'static>>,
+    delay_frames: u16,
+    is_bypassed: bool,
+    voice_count: usize,
+    voices: heapless::Vec<VoiceId, MOST_VOICES>,
+    /// What the card is asked for.
+    format: Format,
+}
+
+impl Default for Lab {
+    fn default() -> Self {
+        Self {
+            knob: Knob::default(),
+            sound_index: 0,
+            sound_name: heapless::String::new(),
+            sound: None,
+            delay_frames: 200,
+            is_bypassed: false,
+            voice_count: 1,
+            voices: heapless::Vec::new(),
+            format: Format::CD,
+        }
+    }
+}
+
+impl Lab {
+    /// Starts afresh with the sound and format that are set.
+    fn restart(&mut self, stage: &mut Stage) -> Result<(), Failed> {
+        self.sound = None;
+        self.voices.clear();
+        stage.cue("", b"", Fit::Exactly(self.format))?;
+        let Some(entry) = sounds(stage).nth(self.sound_index) else {
+            return Err(
+                stage.fail("Nothing to play", &"Copy a WAV or VOC file to the disk's top folder.")
+            );
+        };
+        self.sound_name = clipped(&entry.name());
+        self.sound = Some(stage.load_as(entry.dos_name(), entry.name())?.sound);
+        self.retune(stage)?;
+        stage.start()
+    }
+
+    /// Brings the voices into line with the knobs.
+    fn retune(&mut self, stage: &mut Stage) -> Result<(), Failed> {
+        match self.send_changes(stage) {
+            // Keys that repeat faster than the mixer runs: the next one sends it all again.
+            Ok(()) | Err(MixerError::QueueFull) => Ok(()),
+            Err(error) => Err(stage.bad_sound(&self.sound_name, &error)),
+        }
+    }
+
+    fn send_changes(&mut self, stage: &mut Stage) -> Result<(), MixerError> {
+        let Some(sound) = self.sound else { return Ok(()) };
+        let (control, delay) = (stage.player.control(), self.heard_delay().into());
+        // Unrelated voices add in power; the limiter catches the peaks.
+        let gain = Gain::from_q16((((1 << 16) / self.voice_count as u32).isqrt()) << 8);
+        control.send(Command::Limiter(self.voice_count > 1))?;
+        while let Some(&voice) = self.voices.get(self.voice_count..).and_then(<[_]>::last) {
+            control.send(Command::Stop(voice))?;
+            self.voices.pop();
+        }
+        for &voice in &self.voices {
+            control.send(Command::Psd(voice, delay))?;
+            control.send(Command::Gain(voice, gain))?;
+        }
+        for index in self.voices.len()..self.voice_count {
+            // Each round of the chord is 0.4% sharper, as in a choir.
+            let quarter_q16 = (1 << 14) + 64 * (index / CHORD.len()) as u32;
+            let pitch = Pitch::from_q16(CHORD[index % CHORD.len()] * quarter_q16);
+            let play = Play::new(sound).looped().psd(delay).gain(gain).pitch(pitch);
+            let _has_room = self.voices.push(control.play(play)?);
+        }
+        Ok(())
+    }
+
+    fn heard_delay(&self) -> u16 {
+        if self.is_bypassed { 0 } else { self.delay_frames }
+    }
+
+    /// Says whether the stream must start again.
+    fn turn(&mut self, is_up: bool, stage: &Stage) -> bool {
+        let format = &mut self.format;
+        match self.knob {
+            Knob::Sound => self.sound_index = cycle(self.sound_index, sounds(stage).count(), is_up),
+            Knob::Delay => {
+                let now = self.delay_frames;
+                let above = DELAYS.iter().find(|&&delay| delay > now);
+                let below = DELAYS.iter().rfind(|&&delay| delay < now);
+                self.set_delay(*if is_up { above } else { below }.unwrap_or(&now));
+            }
+            Knob::Voices if is_up => self.voice_count = MOST_VOICES.min(self.voice_count + 1),
+            Knob::Voices => self.voice_count = 1.max(self.voice_count - 1),
+            Knob::Rate => {
+                let index = RATES_HZ.iter().position(|&hz| hz >= format.rate_hz).unwrap_or(0);
+                format.rate_hz = RATES_HZ[cycle(index, RATES_HZ.len(), is_up)];
+            }
+            Knob::Bits if format.bits == Bits::Eight => format.bits = Bits::Sixteen,
+            Knob::Bits => format.bits = Bits::Eight,
+            Knob::Channels if format.channels == Channels::Mono => {
+                format.channels = Channels::Stereo
+            }
+            Knob::Channels => format.channels = Channels::Mono,
+        }
+        !matches!(self.knob, Knob::Delay | Knob::Voices)
+    }
+
+    fn set_delay(&mut self, frames: u16) {
+        (self.delay_frames, self.is_bypassed) = (frames.min(LONGEST_DELAY), false);
+    }
+
+    fn draw_knobs(&self, screen: &mut Screen, stage: &Stage) {
+        const VALUE_COLUMN: usize = PANEL_COLUMNS.start + 11;
+        let hundredths_ms = (microseconds(self.delay_frames, stage) + 5) / 10;
+        let delay = format_args!(
+            "{} frames, {}.{:02} ms",
+            self.delay_frames,
+            hundredths_ms / 100,
+            hundredths_ms % 100
+        );
+        let (asked, granted) = (self.format, stage.format());
+        let rate = format_args!("{} Hz", asked.rate_hz);
+        let channels = if asked.channels == Channels::Mono { "mono" } else { "stereo" };
+        let values: [&dyn Display; 6] =
+            [&self.sound_name, &delay, &self.voice_count, &rate, &asked.bits.count(), &channels];
+        for (row, ((knob, name), value)) in (PANEL_ROWS.start + 1..).zip(KNOBS.iter().zip(values)) {
+            let (style, [less, more]) = if *knob == self.knob {
+                (Style::Selected, ['◄', '►'])
+            } else {
+                (Style::Value, [' '; 2])
+            };
+            let value: heapless::String<64> = clipped(value);
+            screen.print(row, PANEL_COLUMNS, Style::Label, name);
+            screen.print(
+                row,
+                VALUE_COLUMN..PANEL_COLUMNS.end,
+                style,
+                &format_args!("{less} {value:24.24} {more}"),
+            );
+        }
+
+        let notes = VALUE_COLUMN + 31..PANEL_COLUMNS.end;
+        let (style, state) =
+            if self.is_bypassed { (Style::Alarm, " PSD off ") } else { (Style::Pass, " PSD on ") };
+        screen.print(PANEL_ROWS.start + 2, notes.clone(), style, &state);
+        screen.fill(PANEL_ROWS.start + 3, notes.clone(), Style::Frame, '·');
+        screen.fill(
+            PANEL_ROWS.start + 3,
+            notes.start..notes.start + self.voice_count,
+            Style::Gauge,
+            '■',
+        );
+        if granted != asked {
+            screen.print(
+                PANEL_ROWS.start + 5,
+                notes.clone(),
+                Style::Label,
+                &"This card's nearest is",
+            );
+            screen.print(PANEL_ROWS.start + 6, notes, Style::Value, &granted);
+        }
+    }
+
+    /// The same click in each ear, on a scale that has two columns for each of the [`DELAYS`].
+    fn draw_ears(&self, screen: &mut Screen, stage: &Stage) {
+        const CLICK: [&str; 2] = ["█▄ ▄", "██▄██▄▄"];
+        const ORIGIN: usize = PANEL_COLUMNS.start + 11;
+        const TOP: usize = PANEL_ROWS.start + 9;
+        let column_of = |frames: u32| {
+            ORIGIN + 2 * DELAYS.iter().filter(|&&delay| u32::from(delay) < frames).count()
+        };
+        rule(screen, TOP - 1, "What each ear gets");
+        let ears = [("Left", Style::Left, 0), ("Right", Style::Right, self.heard_delay())];
+        for (row, (name, style, frames)) in (TOP..).step_by(2).zip(ears) {
+            let columns = column_of(frames.into())..PANEL_COLUMNS.end;
+            screen.print(row + 1, PANEL_COLUMNS, style, &name);
+            screen.fill(row + 1, ORIGIN - 2..PANEL_COLUMNS.end, Style::Frame, '_');
+            screen.print(row, columns.clone(), style, &CLICK[0]);
+            screen.print(row + 1, columns, style, &CLICK[1]);
+        }
+        for ms in [0, 1, 10, 100] {
+            let columns = column_of(ms * stage.format().rate_hz / 1000)..PANEL_COLUMNS.end;
+            screen.print(TOP + 4, columns, Style::Frame, &format_args!("└ {ms} ms"));
+        }
+
+        let delay_us = microseconds(self.heard_delay(), stage);
+        let effect = match EFFECTS.iter().find(|(most_us, _)| delay_us <= *most_us) {
+            Some((_, effect)) if stage.format().channels == Channels::Stereo => effect,
+            _ => "In mono the two sides are added: a short delay hollows the tone.",
+        };
+        screen.centre(TOP + 6, Style::Accent, effect);
+    }
+}
+
+impl Page for Lab {
+    fn title(&self) -> &str {
+        "PSD lab"
+    }
+
+    fn keys(&self) -> Keys {
+        &[
+            ("↑↓", "Choose"),
+            ("←→", "Change"),
+            (", .", "One frame less, more"),
+            ("Space", "PSD on, off"),
+        ]
+    }
+
+    /// Starts on the first sound that plays, so that a bad file cannot lock the lab.
+    fn open(&mut self, stage: &mut Stage) -> Result<(), Failed> {
+        if self.sound_name.is_empty() {
+            self.format.rate_hz = stage.pace().rate_hz;
+            self.sound_index =
+                sounds(stage).position(|entry| entry.name() == FIRST_SOUND).unwrap_or(0);
+        }
+        let count = sounds(stage).count();
+        for _ in 1..count {
+            if self.restart(stage).is_ok() {
+                return Ok(());
+            }
+            self.sound_index = cycle(self.sound_index, count, true);
+        }
+        self.restart(stage)
+    }
+
+    fn press(&mut self, key: Key, stage: &mut Stage) -> Result<Next, Failed> {
+        match key {
+            Key::Up | Key::Down => {
+                self.knob = KNOBS[cycle(self.knob as usize, KNOBS.len(), key == Key::Down)].0;
+            }
+            Key::Left | Key::Right if self.turn(key == Key::Right, stage) => self.restart(stage)?,
+            Key::Char(',') => self.set_delay(self.delay_frames.saturating_sub(1)),
+            Key::Char('.') => self.set_delay(self.delay_frames + 1),
+            Key::Char(' ') => self.is_bypassed ^= true,
+            _ => {}
+        }
+        self.retune(stage).map(|()| Next::Stay)
+    }
+
+    fn draw(&self, screen: &mut Screen, stage: &Stage) {
+        self.draw_knobs(screen, stage);
+        self.draw_ears(screen, stage);
+    }
+}
+
+fn sounds<'a>(stage: &'a Stage) -> impl Iterator<Item = Entry> + 'a {
+    let entries = stage.disk.browse("").into_iter().flatten();
+    entries.filter(|(kind, _)| *kind == Kind::Sound).map(|(_, entry)| entry)
+}
+
+fn microseconds(frames: u16, stage: &Stage) -> u32 {
+    (u64::from(frames) * 1_000_000 / u64::from(stage.format().rate_hz)) as u32
+}

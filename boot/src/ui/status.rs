@@ -1,0 +1,99 @@
+//! The band under the panel: the meters, the card, and how the mixer is coping.
+
+use core::fmt::{self, Display};
+
+use sb16::mixer::{Quality, Shed};
+
+use super::frame::STATUS_ROW;
+use super::{COLUMNS, Screen, Style};
+use crate::level::STEPS;
+use crate::stage::Stage;
+
+const RIGHT_COLUMN: usize = 34;
+
+pub fn draw(screen: &mut Screen, stage: &Stage) {
+    let levels = stage.levels();
+    let [top, middle, bottom] = [STATUS_ROW, STATUS_ROW + 1, STATUS_ROW + 2];
+    meter(screen, top, "L", levels[0].into());
+    meter(screen, middle, "R", levels[1].into());
+
+    match stage.card {
+        Some(card) => {
+            let mut wiring = card.blaster;
+            wiring.card_type = None;
+            field(screen, top, RIGHT_COLUMN, "Card  ", &format_args!("{}, {wiring}", card.model));
+        }
+        None => alarm(screen, top, RIGHT_COLUMN, "Card  ", &"none found"),
+    }
+    field(screen, middle, 66, "Volume", &format_args!("{:3} dB", stage.volume.db()));
+
+    let (mut load_percent, mut voices) = (0, 0);
+    if stage.is_playing() {
+        (load_percent, voices) = (stage.progress.load_percent, stage.status.voices);
+        let tracer_stride = stage.player.director().stride();
+        field(screen, middle, RIGHT_COLUMN, "Format", &stage.format());
+        let shed = ShedWork { shed: stage.status.shed, tracer_stride };
+        field(screen, bottom, RIGHT_COLUMN, "Shed  ", &shed);
+    } else {
+        field(screen, middle, RIGHT_COLUMN, "Format", &"silent");
+        field(screen, bottom, RIGHT_COLUMN, "Shed  ", &"nothing");
+    }
+    field(screen, bottom, 1, "CPU", &format_args!("{load_percent}%"));
+    field(screen, bottom, 10, "Voices", &voices);
+    match stage.progress.underruns {
+        0 => field(screen, bottom, 20, "Underruns", &0),
+        underruns => alarm(screen, bottom, 20, "Underruns", &underruns.min(999)),
+    }
+}
+
+fn meter(screen: &mut Screen, row: usize, side: &str, lit: usize) {
+    const START: usize = 3;
+    screen.print(row, 1..START, Style::StatusLabel, &side);
+    screen.fill(row, START..START + STEPS, Style::MeterOff, '·');
+    for (from, style) in
+        [(0, Style::MeterLow), (STEPS - 6, Style::MeterHigh), (STEPS - 2, Style::MeterTop)]
+    {
+        screen.fill(row, START + from..START + lit, style, '■');
+    }
+}
+
+fn field(screen: &mut Screen, row: usize, column: usize, label: &str, value: &dyn Display) {
+    let column = screen.print(row, column..COLUMNS, Style::StatusLabel, &label) + 1;
+    screen.print(row, column..COLUMNS, Style::StatusValue, value);
+}
+
+fn alarm(screen: &mut Screen, row: usize, column: usize, label: &str, value: &dyn Display) {
+    let column = screen.print(row, column..COLUMNS, Style::StatusLabel, &label) + 1;
+    screen.print(row, column..COLUMNS, Style::Alarm, value);
+}
+
+/// What is shed, as a list.
+struct ShedWork {
+    shed: Shed,
+    /// The blocks from one tracing of a moving sound to the next.
+    tracer_stride: u32,
+}
+
+impl Display for ShedWork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { shed: Shed { quality, voices, times, .. }, tracer_stride } = *self;
+        f.write_str(match quality {
+            Quality::Full if voices != 0 || tracer_stride > 1 => "no detail",
+            Quality::Full if times != 0 => "nothing now, but some earlier",
+            Quality::Full => "nothing",
+            Quality::FourReflections => "2 of 6 reflections",
+            Quality::TwoReflections => "4 of 6 reflections",
+            Quality::NoReflections => "reflections",
+            Quality::NoInterpolation => "reflections, interpolation",
+            Quality::OneBus => "reflections, interp., a bus",
+            _ => "reflections, interp., reverb",
+        })?;
+        if voices != 0 {
+            write!(f, ", {voices} voices")?;
+        }
+        if tracer_stride > 1 {
+            write!(f, ", {} of {tracer_stride} traces", tracer_stride - 1)?;
+        }
+        Ok(())
+    }
+}
