@@ -65,6 +65,8 @@ enum LineUse {
     Direct,
     /// Reflections need the sound as it was before occlusion, so each version gets half.
     Halves,
+    /// The first half alone, for as long as occlusion has changed nothing.
+    FirstHalf,
 }
 
 pub(super) struct Chain {
@@ -89,7 +91,7 @@ impl Chain {
         let line_use = match plugins.spatializer {
             Some(plugin) if plugin.reflects => {
                 let can_halve = Line::is_enough(line_frames / 2);
-                if changes_direct && can_halve { LineUse::Halves } else { LineUse::Whole }
+                if changes_direct && can_halve { LineUse::FirstHalf } else { LineUse::Whole }
             }
             Some(plugin) if plugin.has_lines() => LineUse::Direct,
             _ => LineUse::Unused,
@@ -121,8 +123,8 @@ impl Chain {
         (self.plugins, self.course.goal)
     }
 
-    pub fn place(&mut self, params: &Params, blocks: u32) {
-        self.course.place(params, blocks);
+    pub fn place(&mut self, params: &Params, blocks: u32, is_late: bool) {
+        self.course.place(params, blocks, is_late);
     }
 
     pub fn change(&mut self, change: Change) {
@@ -136,7 +138,7 @@ impl Chain {
         Demand {
             buses: quality.buses(&goal.sends),
             is_filtered: self.occlusion.is_some() && goal.transmission != Gain::UNITY,
-            reflections: matches!(self.line_use, LineUse::Whole | LineUse::Halves)
+            reflections: (!matches!(self.line_use, LineUse::Unused | LineUse::Direct))
                 .then(|| reflections.count()),
         }
     }
@@ -160,8 +162,16 @@ impl Chain {
     ) {
         let qualities = [self.course.begin_block(outputs.quality, is_leaving), outputs.quality];
         let has_begun = core::mem::replace(&mut self.course.has_begun, true);
-        if !has_begun && self.line_use != LineUse::Unused {
-            line.fill(0);
+        let line = line.as_chunks_mut::<2>().0.as_flattened_mut();
+        let halved_at = match self.line_use {
+            LineUse::Whole => line.len(),
+            LineUse::Halves | LineUse::FirstHalf => line.len() / 2,
+            LineUse::Direct | LineUse::Unused => 0,
+        };
+        let (open_memory, direct_memory) = line.split_at_mut(halved_at);
+        if !has_begun {
+            if self.line_use == LineUse::Direct { &mut *direct_memory } else { &mut *open_memory }
+                .fill(0);
         }
         let Course { before, after, .. } = &self.course;
         let context = Context { before, after, machine: outputs.machine };
@@ -176,13 +186,8 @@ impl Chain {
             });
         }
         let open_level = signal.level();
-        let halved_at = match self.line_use {
-            LineUse::Whole => line.len(),
-            LineUse::Halves => line.len() / 2,
-            LineUse::Direct | LineUse::Unused => 0,
-        };
-        let (open_memory, direct_memory) = line.split_at_mut(halved_at);
         let [open_state, direct_state] = &mut self.line_states;
+        let state_before = *open_state;
         let open = (halved_at != 0)
             .then(|| Line::new(open_memory, open_state).push(|out| signal.fold_into(out)));
 
@@ -211,10 +216,15 @@ impl Chain {
             }
         }
 
+        signal.was_lent = false;
         if let Some(stage) = &mut self.occlusion {
             stage.run(&mut signal, stage.outputs, spare, |occlusion, signal| {
                 occlusion.process(&context, signal)
             });
+        }
+        if let (LineUse::FirstHalf, true, Some(open)) = (self.line_use, signal.was_lent, open) {
+            open.copy_into(direct_memory);
+            (*direct_state, self.line_use) = (state_before, LineUse::Halves);
         }
         let direct = matches!(self.line_use, LineUse::Halves | LineUse::Direct)
             .then(|| Line::new(direct_memory, direct_state).push(|out| signal.fold_into(out)));

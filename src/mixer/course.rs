@@ -36,8 +36,8 @@ impl Course {
     }
 
     /// Aims at `params` for `blocks` from now. The first are also where the voice starts.
-    pub fn place(&mut self, params: &Params, blocks: u32) {
-        let jumped = self.goal.jumped || params.jumped;
+    pub fn place(&mut self, params: &Params, blocks: u32, is_late: bool) {
+        let jumped = self.goal.jumped || params.jumped || is_late;
         self.goal = *params;
         self.goal.jumped = jumped;
         self.blocks_left = if jumped { 1 } else { blocks };
@@ -88,19 +88,19 @@ impl Course {
 }
 
 /// Brings the geometry of `to` back to one step of `blocks` beyond `from`.
-#[cold]
 fn approach(from: &Params, to: &mut Params, blocks: u32) {
-    let share_q16 = i64::from((1 << 16) / blocks);
+    let share_q16 = i64::from(if blocks == 2 { 1 << 15 } else { (1 << 16) / blocks });
     let step = |from: i64, to: i64| from + (((to - from) * share_q16) >> 16);
     let step_gain =
         |from: Gain, to: Gain| Gain::from_q16(step(from.q16().into(), to.q16().into()) as u32);
     to.transmission = step_gain(from.transmission, to.transmission);
-    let reflections = from.reflections.iter().zip(&mut to.reflections);
-    for (from, to) in reflections.chain([(&from.direct, &mut to.direct)]) {
-        if from.gain != Gain::ZERO {
+    let step_path = |from: &Path, to: &mut Path| {
+        if from.gain != Gain::ZERO && to.distance_q16 != 0 {
             to.distance_q16 = step(from.distance_q16.into(), to.distance_q16.into()) as u32;
             to.lateral_q15 = step(from.lateral_q15.into(), to.lateral_q15.into()) as i32;
             to.gain = step_gain(from.gain, to.gain);
         }
-    }
+    };
+    step_path(&from.direct, &mut to.direct);
+    from.reflections.iter().zip(&mut to.reflections).for_each(|(from, to)| step_path(from, to));
 }

@@ -217,19 +217,19 @@ impl Link {
         }
     }
 
-    /// The next parameters for the block that starts at `block_frame`.
+    /// Shows `place` the next parameters for the block that starts at `block_frame`, and whether
+    /// they are late. Returns whether there were any.
     #[inline]
-    pub fn next_placing(&mut self, block_frame: u64) -> Option<Placing> {
-        if self.placings_seen == 0 || self.placings.peek()?.frame > block_frame {
-            return None;
-        }
-        self.placings_seen -= 1;
-        let mut placing = self.placings.dequeue()?;
-        if placing.frame < block_frame {
+    pub fn take_placing(&mut self, block_frame: u64, place: impl FnOnce(&Placing, bool)) -> bool {
+        let is_due = |placing: &&Placing| self.placings_seen != 0 && placing.frame <= block_frame;
+        let Some(placing) = self.placings.peek().filter(is_due) else { return false };
+        let is_late = placing.frame < block_frame;
+        if is_late {
             count(&self.board.late_commands);
-            placing.params.jumped = true;
         }
-        Some(placing)
+        place(placing, is_late);
+        self.placings_seen -= 1;
+        self.placings.dequeue().is_some()
     }
 
     /// Puts the last order back until its voice starts, if that is yet to come.

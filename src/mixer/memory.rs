@@ -46,7 +46,7 @@ impl<const PSDMAX: usize> VoiceMemory<PSDMAX> {
         };
         self.chain.move_in(|memory| {
             let mut chain = Chain::new(&plugins, memory, machine, PSDMAX + LINE_MARGIN)?;
-            chain.place(&params, 1);
+            chain.place(&params, 1, false);
             Ok(chain)
         })
     }

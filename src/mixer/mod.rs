@@ -43,6 +43,7 @@ mod output;
 mod play;
 mod quality;
 mod reader;
+mod search;
 mod source;
 mod voice;
 mod voices;

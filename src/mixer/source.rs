@@ -77,6 +77,12 @@ impl Source {
         if let Some(samples) = self.take_in_place(out.len()) {
             return out.copy_from_slice(samples);
         }
+        if let Ok(block) = out.try_into()
+            && self.is_untouched()
+            && self.reader.take_resampled(block, loops)
+        {
+            return;
+        }
         self.read(out.len(), &mut [(Side::Folded, out)], window, loops);
     }
 

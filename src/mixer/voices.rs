@@ -3,8 +3,9 @@
 use super::chain::Chain;
 use super::command::Change;
 use super::desk::{Desk, Outputs};
-use super::link::Link;
+use super::link::{Link, Placing};
 use super::memory::VoiceMemory;
+use super::search::position_from;
 use super::voice::Voice;
 use super::{Ending, Gain, Play, VoiceId};
 use crate::signal::{BLOCK_FRAMES, RAMP_FRAMES};
@@ -241,23 +242,21 @@ impl<const VOICES: usize> Voices<VOICES> {
     #[inline(never)]
     pub fn place<const PSDMAX: usize>(&mut self, desk: &mut Desk<PSDMAX>) {
         // They come in much the same order as the slots, so each search starts at the last find.
-        let mut last = 0;
-        while let Some(placing) = desk.link.next_placing(desk.frame) {
-            for index in (last..self.span).chain(0..last) {
-                if let Some(voice) =
-                    self.slots[index].get_mut().filter(|voice| voice.id == placing.voice)
-                    && let Some(chain) = desk.memory[index].chain.tenant()
-                {
-                    voice
-                        .source
-                        .reader
-                        .set_pitch(placing.params.pitch, desk.machine.format.rate_hz);
-                    chain.place(&placing.params, placing.blocks);
-                    last = index;
-                    break;
-                }
+        let mut next = 0;
+        let (slots, rate_hz) = (&mut self.slots[..self.span], desk.machine.format.rate_hz);
+        let mut place = |placing: &Placing, is_late| {
+            let is_it =
+                |slot: &Slot<Voice>| slot.get().is_some_and(|voice| voice.id == placing.voice);
+            let Some(index) = position_from(slots, next, is_it) else { return };
+            if let Some(voice) = slots[index].get_mut()
+                && let Some(chain) = desk.memory[index].chain.tenant()
+            {
+                voice.source.reader.set_pitch(placing.params.pitch, rate_hz);
+                chain.place(&placing.params, placing.blocks, is_late);
             }
-        }
+            next = index;
+        };
+        while desk.link.take_placing(desk.frame, &mut place) {}
     }
 
     pub fn limit<const PSDMAX: usize>(

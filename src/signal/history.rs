@@ -27,6 +27,11 @@ impl<'a> History<'a> {
         self.from(delay.min(self.reach())).first_chunk().unwrap_or(&[0; BLOCK_FRAMES])
     }
 
+    /// Starts another line of the same length as a copy of this one.
+    pub(crate) fn copy_into(&self, memory: &mut [i16]) {
+        memory[..self.memory.len()].copy_from_slice(self.memory);
+    }
+
     /// At least two blocks' worth of samples, from `delay` frames before the block in hand.
     #[inline]
     fn from(&self, delay: usize) -> &'a [i16] {
@@ -43,7 +48,8 @@ impl<'a> History<'a> {
         // Rounding the step down keeps the last frame from reading past the present.
         let step =
             PHASE_ONE.wrapping_add_signed(from.wrapping_sub(to) as i32 >> BLOCK_FRAMES.ilog2());
-        loops.resample(self.from(whole as usize), whole * PHASE_ONE - from, step, out);
+        let _always_fits =
+            loops.resample_block(self.from(whole as usize), whole * PHASE_ONE - from, step, out);
     }
 
     /// Reads the block while its delay goes from one whole number of frames to another.

@@ -6,7 +6,7 @@
 
 use core::ops::Range;
 
-use super::{BLOCK_FRAMES, History};
+use super::{BLOCK_FRAMES, Block, History};
 
 /// The longest run that can be read.
 const MIRROR: usize = 2 * BLOCK_FRAMES;
@@ -99,8 +99,9 @@ impl<'a, 's> Line<'a, 's> {
     }
 
     /// Lets `write` fill a whole block. The memory must have been zero when the line was new.
-    pub fn push(mut self, write: impl FnOnce(&mut [i16])) -> History<'a> {
-        self.write(0..BLOCK_FRAMES, write);
+    #[inline(always)]
+    pub fn push(mut self, write: impl FnOnce(&mut Block)) -> History<'a> {
+        self.write(0..BLOCK_FRAMES, |run| run.first_chunk_mut().map(write));
         let (head, ring_frames) = (self.state.head, self.ring_frames());
         self.begin_next_block();
         History { memory: self.memory, ring_frames, head }

@@ -5,7 +5,7 @@
 use core::fmt;
 
 use super::batch::Batch;
-use super::{BLOCK_FRAMES, PHASE_BITS, PHASE_ONE, Totals, scalar};
+use super::{BLOCK_FRAMES, Block, PHASE_BITS, PHASE_ONE, Totals, scalar};
 
 /// An instruction set that the mixer has loops for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,6 +178,12 @@ impl Loops {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn add_sloped_block(self, sum: &mut Totals, samples: &Block, slope: Slope) {
+        // SAFETY: `self` vouches for the CPU, and the types for the lengths.
+        unsafe { (self.0.add_sloped)(&mut sum.0, samples, slope) }
+    }
+
     pub(super) fn add_sloped(self, sum: &mut [i32], samples: &[i16], slope: Slope) {
         let grouped = sum.len().min(samples.len()) / GROUP * GROUP;
         if grouped != 0 {
@@ -219,7 +225,7 @@ impl Loops {
         source: &[i16],
         phase_q15: u32,
         step_q15: u32,
-        out: &mut super::Block,
+        out: &mut Block,
     ) -> bool {
         let (phase_q15, step_q15) = (phase_q15 % PHASE_ONE, step_q15 % (256 * PHASE_ONE));
         // A little more than the reach, and quicker to work out.

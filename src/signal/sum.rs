@@ -147,20 +147,29 @@ impl Sum {
         slope: Slope,
         loops: Loops,
     ) {
-        let loudest = slope.start.max(slope.after(samples.len()).start);
-        if loudest >> 16 != 0 {
-            self.start();
-            self.make_room((loudest >> (16 + slope.extra_bits)) as u32 + 1);
+        if self.prepare(slope, samples.len()) {
             loops.add_sloped(&mut self.fine.0[offset..], samples, slope);
         }
     }
 
     /// Adds a whole block, at a gain that is finer than Q11 and may be moving.
-    #[inline]
+    #[inline(never)]
     pub fn add_sliding(&mut self, samples: &Block, level: Slide, loops: Loops) {
-        if !level.is_silent() {
-            self.add_sloped(0, samples, level.slope(), loops);
+        let slope = level.slope();
+        if self.prepare(slope, BLOCK_FRAMES) {
+            loops.add_sloped_block(&mut self.fine, samples, slope);
         }
+    }
+
+    /// Makes room for `frames` of `slope`, and returns whether they would be heard.
+    #[inline(always)]
+    fn prepare(&mut self, slope: Slope, frames: usize) -> bool {
+        let loudest = slope.start.max(slope.after(frames).start);
+        if loudest >> 16 != 0 {
+            self.start();
+            self.make_room((loudest >> (16 + slope.extra_bits)) as u32 + 1);
+        }
+        loudest >> 16 != 0
     }
 
     /// The sum in Q11, if it never outgrew one word.

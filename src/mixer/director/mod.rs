@@ -6,6 +6,7 @@ mod seat;
 pub use seat::Seat;
 
 use super::command::Order;
+use super::search::position_from;
 use super::{Command, Controller, Event, MixerError, Play, VoiceId};
 use crate::signal::BLOCK_FRAMES;
 use crate::spatial::{Emitter, Home, Machine, PSD, PluginMemory, Plugins, Point, World};
@@ -13,6 +14,9 @@ use pose::Pose;
 use seat::{Source, Step};
 
 const BLOCK: u64 = BLOCK_FRAMES as u64;
+
+/// Above this rate, every other block is often enough: still over 62 times a second.
+const FINE_RATE_HZ: u32 = 32_000;
 
 /// Plays sounds through plugins. It runs their overrides in the main loop, block by block and ahead
 /// of the mixer, and queues the results.
@@ -53,6 +57,7 @@ pub struct Director {
     seats: &'static mut [Seat],
     /// No seat from this one on is taken.
     span: usize,
+    last_found: usize,
     /// The start of the first block that has not been planned.
     frame: u64,
     world_changed: bool,
@@ -78,6 +83,7 @@ impl Director {
             pose: Pose::AT_ORIGIN,
             seats,
             span: 0,
+            last_found: 0,
             frame: 0,
             world_changed: false,
             listener_jumped: false,
@@ -97,13 +103,13 @@ impl Director {
     }
 
     /// Lets a main loop that cannot keep up save work. Once the mixer is within `frames` of the
-    /// block being planned, moving sounds are planned up to 32 blocks at a time, and go in straight
+    /// block being planned, moving sounds are planned up to 32 times less often, and go in straight
     /// lines between. The default is 0: never.
     pub fn set_least_lead(&mut self, frames: u32) {
         self.least_lead = frames;
     }
 
-    /// The blocks that moving sounds are now planned for at a time: 1, unless it is behind.
+    /// How many times less often than usual moving sounds are now planned: 1, unless it is behind.
     pub fn stride(&self) -> u32 {
         self.stride
     }
@@ -251,7 +257,8 @@ impl Director {
         let (start, end) = (self.frame, self.frame + BLOCK);
         let step = Step {
             block: start,
-            stride: self.stride,
+            stride: self.stride << u32::from(self.machine.format.rate_hz > FINE_RATE_HZ),
+            listener_jumped: self.listener_jumped,
             world_changed: self.world_changed || self.listener_jumped,
             listener_rests_from: self.pose.rests_from(),
         };
@@ -279,7 +286,8 @@ impl Director {
     }
 
     fn source(&mut self, voice: VoiceId) -> Option<&mut Source> {
-        let mut sources = self.seats[..self.span].iter_mut().filter_map(|seat| seat.0.tenant());
-        sources.find(|source| source.voice == voice)
+        let is_it = |seat: &Seat| seat.0.peek().is_some_and(|source| source.voice == voice);
+        self.last_found = position_from(&self.seats[..self.span], self.last_found, is_it)?;
+        self.seats[self.last_found].0.tenant()
     }
 }

@@ -23,9 +23,10 @@ impl Seat {
 pub(super) struct Step {
     /// Its first frame.
     pub block: u64,
-    /// How many blocks each moving sound is planned for at once.
+    /// Moving sounds are planned up to the next multiple of this many blocks, a power of two.
     pub stride: u32,
     pub world_changed: bool,
+    pub listener_jumped: bool,
     pub listener_rests_from: u64,
 }
 
@@ -131,8 +132,11 @@ impl Source {
         let is_moving = self.is_moving || step.listener_rests_from > planned;
         let is_wanted =
             self.is_changed || step.world_changed || (is_moving && planned <= step.block);
-        (is_wanted && self.done_with != Some(step.block))
-            .then_some(step.block + u64::from(step.stride) * BLOCK)
+        (is_wanted && self.done_with != Some(step.block)).then(|| {
+            // A jump cross-fades within one block.
+            let stride = if self.jumped || step.listener_jumped { 1 } else { step.stride };
+            (step.block | (u64::from(stride) * BLOCK - 1)) + 1
+        })
     }
 
     /// Runs the override for `frame`, and queues the result for `block`.

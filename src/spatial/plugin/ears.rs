@@ -91,20 +91,26 @@ impl<'a> Ears<'a> {
         if self.rounds == [true; 2] {
             return self.add_echoes(ear, line, &[tap]);
         }
-        let mut delays = tap.delays_within(line);
-        for (delay, _) in delays.iter_mut().zip(self.rounds).filter(|&(_, rounds)| rounds) {
-            *delay = nearest_frame(*delay) as u32 * PHASE_ONE;
+        let [mut from, mut to] = tap.delays_within(line);
+        match self.rounds {
+            [true, _] => from = nearest_frame(from) as u32 * PHASE_ONE,
+            [_, true] => to = nearest_frame(to) as u32 * PHASE_ONE,
+            _ => {}
         }
-        let [from, to] = delays;
         if tap.jumps {
-            let [out, back_in] = tap.level.cross_fade();
-            self.add_sliding(ear, line, [from; 2], out);
-            self.add_sliding(ear, line, [to; 2], back_in);
-        } else {
-            self.add_sliding(ear, line, [from, to], tap.level);
+            return self.add_jump(ear, line, [from, to], tap.level);
+        }
+        self.add_sliding(ear, line, [from, to], tap.level);
+    }
+
+    #[cold]
+    fn add_jump(&mut self, ear: Ear, line: &History, delays_q15: [u32; 2], level: Slide) {
+        for (delay_q15, level) in delays_q15.into_iter().zip(level.cross_fade()) {
+            self.add_sliding(ear, line, [delay_q15; 2], level);
         }
     }
 
+    #[inline(always)]
     fn add_sliding(&mut self, ear: Ear, line: &History, delays_q15: [u32; 2], level: Slide) {
         if level.is_silent() {
             return;
@@ -123,10 +129,14 @@ impl<'a> Ears<'a> {
     /// whole frames, and a steady level to Q11.
     pub fn add_echoes(&mut self, ear: Ear, line: &History, taps: &[Tap]) {
         for side in self.sides(ear) {
-            for taps in taps.chunks(self.scratch.len()) {
+            let mut taps = taps.iter();
+            while taps.len() != 0 {
                 let mut adder = Adder::new(self.sums[side], self.loops);
-                for (tap, scratch) in taps.iter().zip(&mut *self.scratch) {
-                    add_echo(&mut adder, line, tap, scratch, self.loops);
+                let mut scratch = self.scratch.iter_mut();
+                while scratch.len() != 0
+                    && let Some(tap) = taps.next()
+                {
+                    add_echo(&mut adder, line, tap, &mut scratch, self.loops);
                 }
                 adder.finish();
             }
@@ -144,20 +154,26 @@ fn add_echo<'a>(
     adder: &mut Adder<'a>,
     line: &History<'a>,
     tap: &Tap,
-    scratch: &'a mut Block,
+    scratch: &mut impl Iterator<Item = &'a mut Block>,
     loops: Loops,
 ) {
+    let [from, to] = tap.delays_q15;
+    if from == to && tap.level.from == tap.level.to {
+        let delay = nearest_frame(to.min(u32::MAX / 2));
+        return adder.add_block(line.block(delay), tap.level.to.q11() as u32);
+    }
     let [from, to] = tap.delays_within(line).map(nearest_frame);
     if tap.jumps {
         let [out, back_in] = tap.level.cross_fade();
         adder.sum().add_sliding(line.block(from), out, loops);
         return adder.sum().add_sliding(line.block(to), back_in, loops);
     }
-    let samples = if from == to {
-        line.block(to)
-    } else {
-        line.glide([from, to], loops, scratch);
-        scratch
+    let samples = match (from != to).then(|| scratch.next()).flatten() {
+        Some(scratch) => {
+            line.glide([from, to], loops, scratch);
+            scratch
+        }
+        None => line.block(to),
     };
     let [before, after] = [tap.level.from.q11(), tap.level.to.q11()];
     if before == after {

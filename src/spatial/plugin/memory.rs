@@ -85,6 +85,10 @@ impl<T> Home<T> {
         self.tenant = Slot::Empty;
     }
 
+    pub fn peek(&self) -> Option<&T> {
+        self.tenant.get()
+    }
+
     pub fn tenant(&mut self) -> Option<&mut T> {
         self.tenant.get_mut()
     }

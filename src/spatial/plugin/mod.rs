@@ -76,7 +76,7 @@ pub struct Situation<'a> {
 pub enum Outlook {
     /// When the world, the emitter or the voice's settings are next changed.
     Steady,
-    /// For the next block.
+    /// For the next block, or above 32 kHz the next even one. Paths go in a straight line to it.
     Changing,
 }
 

@@ -13,11 +13,13 @@ pub struct Signal<'a> {
     width: usize,
     channels: Channels,
     level: Slide,
+    /// Whether a stage has had the chance to change the samples.
+    pub(crate) was_lent: bool,
 }
 
 impl<'a> Signal<'a> {
     pub(crate) fn new(blocks: &'a mut [Block; 2], channels: Channels, level: Slide) -> Self {
-        Self { blocks, width: channels.count(), channels, level }
+        Self { blocks, width: channels.count(), channels, level, was_lent: false }
     }
 
     /// The samples as they would be heard. A stage reads its inputs from the first blocks, and
@@ -30,7 +32,14 @@ impl<'a> Signal<'a> {
 
     /// The samples before the [level](Self::level). A filter can work on these, and save a pass.
     pub fn unscaled(&mut self) -> &mut [Block] {
+        self.was_lent = true;
         &mut self.blocks[..self.width]
+    }
+
+    /// The [unscaled](Self::unscaled) samples, for a stage that leaves them as they are. That can
+    /// save the mixer a copy.
+    pub fn peek(&self) -> &[Block] {
+        &self.blocks[..self.width]
     }
 
     /// What the [unscaled](Self::unscaled) samples are yet to be multiplied by.
@@ -70,10 +79,11 @@ impl<'a> Signal<'a> {
     }
 
     /// Writes the unscaled samples as mono.
-    pub(crate) fn fold_into(&self, out: &mut [i16]) {
+    #[inline]
+    pub(crate) fn fold_into(&self, out: &mut Block) {
         let [left, right] = self.sides();
         match self.channels {
-            Channels::Mono => out.copy_from_slice(left),
+            Channels::Mono => *out = *left,
             Channels::Stereo => {
                 let frames = left.iter().zip(right);
                 out.iter_mut().zip(frames).for_each(|(out, (&l, &r))| *out = fold(l, r));

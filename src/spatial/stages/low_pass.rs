@@ -33,8 +33,7 @@ impl Occlusion for LowPass {
     fn process(&mut self, context: &Context, signal: &mut Signal) {
         let loss = Slide { from: context.before.transmission, to: context.after.transmission };
         if loss == Slide::UNITY {
-            self.output_q14 =
-                signal.unscaled()[0].last().map_or(0, |&last| i32::from(last) << BITS);
+            self.output_q14 = signal.peek()[0].last().map_or(0, |&last| i32::from(last) << BITS);
             return;
         }
         signal.scale(loss);

@@ -28,7 +28,7 @@ impl Spatializer for Panner {
         let from = head::shadow(signal.level().from, context.before.direct.lateral_q15, DEPTH_Q16);
         let to = head::shadow(signal.level().to, context.after.direct.lateral_q15, DEPTH_Q16);
         for (ear, (from, to)) in Ear::BOTH.into_iter().zip(from.into_iter().zip(to)) {
-            ears.add(ear, &signal.unscaled()[0], Slide { from, to });
+            ears.add(ear, &signal.peek()[0], Slide { from, to });
         }
     }
 }
