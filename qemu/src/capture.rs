@@ -9,6 +9,7 @@ use sb16::{Bits, Channels, Format};
 use crate::audio::Audio;
 use crate::disk;
 use crate::emulator::{Card, Cpu, DEFAULT_TIMEOUT, Dosbox, Playback, Qemu, START_LIMIT};
+use crate::fit::LEAST_MEGABYTES;
 use crate::piece::Piece;
 
 /// DOSBox's mixer moves a 16-bit sample by up to this much.
@@ -35,6 +36,8 @@ pub struct Options {
     pub cpu: Option<Cpu>,
     /// The sound card.
     pub card: Card,
+    /// QEMU's memory. Either DOSBox has 4 MB.
+    pub megabytes: usize,
     /// In host time.
     pub timeout: Duration,
 }
@@ -45,6 +48,7 @@ impl Default for Options {
             emulator: Emulator::default(),
             cpu: None,
             card: Card::default(),
+            megabytes: LEAST_MEGABYTES,
             timeout: DEFAULT_TIMEOUT,
         }
     }
@@ -80,6 +84,7 @@ pub fn capture(image: &[u8], options: Options) -> Result<Capture> {
 fn in_qemu(image: &[u8], format: Format, options: Options) -> Result<Capture> {
     let device = options.card.qemu_device()?;
     let qemu = Qemu::new(image).cpu(options.cpu.unwrap_or(Cpu::I486)).card(Some(&device));
+    let qemu = qemu.memory(options.megabytes);
     let mut pc = qemu.record_as(format).timeout(options.timeout).boot()?;
 
     // The loader has no log, so what it has to say is on the screen.

@@ -10,8 +10,10 @@ use crate::kernel;
 /// The rates that are offered, from the top.
 const RATES_HZ: [u32; 6] = [44_100, 32_000, 22_050, 16_000, 11_025, 8_000];
 
-/// The memory of the smallest PC, and the most that the kernel uses, in MB.
-pub const MEMORY_MEGABYTES: std::ops::RangeInclusive<usize> = 4..=15;
+/// The memory of the smallest PC.
+pub const LEAST_MEGABYTES: usize = 4;
+/// The most memory that the kernel uses.
+pub const MOST_MEGABYTES: usize = 15;
 
 /// All the options that bear on a disk's size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
@@ -72,12 +74,14 @@ pub(crate) fn decoded_bytes(file: &[u8]) -> usize {
     decoded.map_or(0, |sound| sound.decoded_samples().saturating_mul(size_of::<i16>()))
 }
 
-/// The memory of a PC that can hold the kernel and `bytes` of files and decoded sounds.
+/// The memory of a PC that can hold a disk with `bytes` of files, and of sounds decoded from them.
 pub(crate) fn megabytes_for(bytes: usize) -> Result<usize> {
-    /// What a BIOS may keep at the top, and the disk's own tables.
-    const RESERVED: usize = (128 + 32) << 10;
+    /// What a BIOS may keep at the top, and the disk's FAT and root.
+    const RESERVED: usize = (128 + 7) << 10;
     let elf = object::File::parse(kernel::ELF)?;
     let start = elf.symbol_by_name("__disk_start").context("the kernel has no __disk_start")?;
-    let end = bytes.saturating_add(start.address() as usize + RESERVED);
-    Ok(end.div_ceil(1 << 20).max(*MEMORY_MEGABYTES.start()))
+    // The kernel takes back the room of its own file.
+    let end =
+        (bytes - kernel::SYSTEM_FILE.len()).saturating_add(start.address() as usize + RESERVED);
+    Ok(end.div_ceil(1 << 20).max(LEAST_MEGABYTES))
 }

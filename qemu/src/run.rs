@@ -9,6 +9,7 @@ use anstream::println;
 use anyhow::Result;
 use tempfile::TempDir;
 
+use crate::contents::Disk;
 use crate::emulator::Qemu;
 use crate::{capture, disk, kernel, output};
 
@@ -17,9 +18,9 @@ const GDB_ADDRESS: &str = "127.0.0.1:1234";
 /// With no display, the screenshot is taken this far into the scene, unless it ends sooner.
 const SCREENSHOT_SECONDS: u64 = 6;
 
-/// Boots `image` with the log on stderr. With `gdb`, the PC waits for a debugger first.
-pub fn run(image: &[u8], gdb: bool, qemu_args: &[OsString]) -> Result<()> {
-    let mut qemu = Qemu::new(image).verbose();
+/// Boots a disk with the log on stderr. With `gdb`, the PC waits for a debugger first.
+pub fn run(Disk { image, megabytes, .. }: &Disk, gdb: bool, qemu_args: &[OsString]) -> Result<()> {
+    let mut qemu = Qemu::new(image).memory(*megabytes).verbose();
     let symbols = gdb.then(|| TempDir::with_prefix("sb16-")).transpose()?;
     if let Some(folder) = &symbols {
         let elf = folder.path().join("kernel.elf");

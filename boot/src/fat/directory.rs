@@ -65,6 +65,12 @@ fn lowercase(name: &str) -> impl Iterator<Item = char> {
     name.chars().flat_map(char::to_lowercase)
 }
 
+/// The length of a directory, without the entries that have never been used.
+pub fn used_bytes(directory: &[u8]) -> usize {
+    let entries = directory.chunks_exact(ENTRY_BYTES);
+    entries.take_while(|raw| raw[0] != END_OF_DIRECTORY).count() * ENTRY_BYTES
+}
+
 /// The live entries of one directory.
 #[derive(Clone)]
 pub struct Entries<'a>(slice::Iter<'a, [u8; ENTRY_BYTES]>);

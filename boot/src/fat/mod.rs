@@ -44,16 +44,24 @@ impl<'a> Volume<'a> {
     /// Mounts the disk that starts `memory`, and gives back the memory that its files do not fill.
     ///
     /// `memory` may end after the last allocated cluster or go on past the end of the disk.
-    /// Free clusters may hold anything.
+    /// Free clusters may hold anything. The kernel's own file has served, so its room is given back too.
     pub fn mount(memory: &'a mut [u8]) -> Result<(Self, &'a mut [u8]), Error> {
         let layout = Layout::parse(memory).ok_or(Error::NotFat12)?;
-        let (system, data) = memory.split_at_mut(layout.root.end);
-        let table = Table::new(&system[layout.fat], layout.cluster_count);
-        let places = Places::plan(table);
-        let packed_bytes = places.pack(data, layout.cluster_bytes);
-        let (clusters, spare) = data.split_at_mut(packed_bytes);
-        let root = &system[layout.root];
-        Ok((Self { table, root, clusters, cluster_bytes: layout.cluster_bytes, places }, spare))
+        let Layout { fat, root, cluster_bytes, cluster_count } = layout;
+        let entries = &memory[root.clone()];
+        let root_bytes = directory::used_bytes(entries);
+        let kernel = Entries::new(entries).find(|entry| entry.is_named(SYSTEM_FILE));
+        let table = Table::new(&memory[fat.clone()], cluster_count);
+        let places = Places::plan(table, kernel.map(|entry| entry.first_cluster));
+        let packed_bytes = places.pack(&mut memory[root.end..], cluster_bytes);
+
+        // The spare FAT and the root's empty entries make way too.
+        memory.copy_within(root.start..root.start + root_bytes, fat.end);
+        memory.copy_within(root.end..root.end + packed_bytes, fat.end + root_bytes);
+        let (kept, spare) = memory.split_at_mut(fat.end + root_bytes + packed_bytes);
+        let (root, clusters) = kept[fat.end..].split_at(root_bytes);
+        let table = Table::new(&kept[fat], cluster_count);
+        Ok((Self { table, root, clusters, cluster_bytes, places }, spare))
     }
 
     /// The contents of the file at `path`. Letter case is ignored, and `/` or `\` ends a folder.
@@ -96,4 +104,5 @@ impl<'a> Volume<'a> {
     }
 }
 
+const SYSTEM_FILE: &str = "SB16.SYS";
 const SEPARATORS: [char; 2] = ['/', '\\'];

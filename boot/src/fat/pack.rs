@@ -9,9 +9,9 @@ const NOWHERE: u16 = u16::MAX;
 pub struct Places([u16; MOST_CLUSTERS]);
 
 impl Places {
-    /// Lays chain after chain with no gaps, in the order of their first clusters, so that nothing
-    /// moves on a freshly written disk.
-    pub fn plan(table: Table) -> Self {
+    /// Lays chain after chain with no gaps, in the order of their first clusters. The chain that
+    /// starts at `unwanted` gets no place.
+    pub fn plan(table: Table, unwanted: Option<u16>) -> Self {
         let mut has_predecessor = [false; MOST_CLUSTERS];
         for next in table.allocated().filter_map(|cluster| table.next(cluster)) {
             has_predecessor[index(next)] = true;
@@ -19,7 +19,8 @@ impl Places {
 
         let mut places = [NOWHERE; MOST_CLUSTERS];
         let mut next_place = 0;
-        for first in table.allocated().filter(|&cluster| !has_predecessor[index(cluster)]) {
+        let firsts = table.allocated().filter(|&cluster| !has_predecessor[index(cluster)]);
+        for first in firsts.filter(|&first| Some(first) != unwanted) {
             for cluster in table.chain(first) {
                 if places[index(cluster)] != NOWHERE {
                     break; // a loop, or a cross-link into another file

@@ -104,15 +104,17 @@ fn a_damaged_file_does_not_harm_its_neighbour() {
 }
 
 #[test]
-fn the_room_of_deleted_files_comes_back_and_memory_may_end_early() {
+fn the_room_of_the_kernel_and_of_deleted_files_comes_back_and_memory_may_end_early() {
     let mut image = disk(512, |root| {
+        append(&root, "SB16.SYS", &pattern(2, 5 * 512));
         append(&root, "GONE", &pattern(1, 10 * 512));
         append(&root, "KEPT", b"the last cluster");
         root.remove("GONE").unwrap();
     });
     let last = image.chunks(512).position(|sector| sector.starts_with(b"the last")).unwrap();
     let (volume, spare) = Volume::mount(&mut image[..(last + 1) * 512]).unwrap();
-    assert_eq!(spare.len(), 10 * 512);
+    // So do a second FAT of two sectors or more, and nearly all of 512 root entries.
+    assert!(spare.len() > (15 + 2 + 31) * 512, "{}", spare.len());
     spare.fill(0);
     assert_eq!(volume.read("kept"), Ok(&b"the last cluster"[..]));
 }

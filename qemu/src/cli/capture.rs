@@ -8,7 +8,7 @@ use anyhow::Result;
 use sb16_tool::capture::{self, Capture, Emulator};
 use sb16_tool::contents::Contents;
 use sb16_tool::emulator::{Card, Cpu, DEFAULT_TIMEOUT};
-use sb16_tool::fit::Choices;
+use sb16_tool::fit::{Choices, LEAST_MEGABYTES};
 use sb16_tool::floppy::Geometry;
 use sb16_tool::{disk, progress};
 
@@ -42,16 +42,24 @@ pub struct Args {
 }
 
 pub fn execute(args: &Args) -> Result<()> {
-    let image = match &args.disk {
-        Some(path) => disk::load(path)?,
+    let (image, megabytes) = match &args.disk {
+        Some(path) => (disk::load(path)?, LEAST_MEGABYTES),
         None => {
-            let choices = Choices { no_demo: true, ..Choices::default() };
-            Contents::gather(&[], args.scene.as_deref())?.build(Geometry::KB_1440, choices)?.image
+            let contents = Contents::gather(&[], args.scene.as_deref())?;
+            let disk =
+                contents.build(Geometry::KB_1440, Choices { no_demo: true, ..<_>::default() })?;
+            super::disk::warn_about_memory(&disk);
+            (disk.image, disk.megabytes)
         }
     };
     let timeout = Duration::from_secs(args.timeout);
-    let options =
-        capture::Options { emulator: args.emulator, cpu: args.cpu, card: args.card, timeout };
+    let options = capture::Options {
+        emulator: args.emulator,
+        cpu: args.cpu,
+        card: args.card,
+        megabytes,
+        timeout,
+    };
     let clock = progress::show("Recording".into(), None);
     let Capture { audio, playback } = capture::capture(&image, options)?;
     drop(clock);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anstream::println;
 use anyhow::Result;
 use sb16_tool::contents::{Contents, Disk};
-use sb16_tool::fit::{Choices, MEMORY_MEGABYTES};
+use sb16_tool::fit::{Choices, LEAST_MEGABYTES, MOST_MEGABYTES};
 use sb16_tool::floppy::Geometry;
 
 #[derive(clap::Args)]
@@ -27,14 +27,16 @@ impl Args {
         let contents = Contents::gather(&self.files, self.autorun.as_deref())?;
         let disk = contents.build(geometry, self.choices)?;
         println!("{}", disk.usage);
-        let (least, most) = MEMORY_MEGABYTES.into_inner();
-        if disk.megabytes > least {
-            eprintln!(
-                "sb16: warning: once decoded, the sounds need a PC with {} MB of memory{}",
-                disk.megabytes,
-                if disk.megabytes > most { ", more than the kernel can use" } else { "" }
-            );
-        }
+        warn_about_memory(&disk);
         Ok(disk)
+    }
+}
+
+pub fn warn_about_memory(&Disk { megabytes, .. }: &Disk) {
+    if megabytes > LEAST_MEGABYTES {
+        let beyond = if megabytes > MOST_MEGABYTES { ", more than the kernel can use" } else { "" };
+        eprintln!(
+            "sb16: warning: once decoded, the sounds need a PC with {megabytes} MB of memory{beyond}"
+        );
     }
 }

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use sb16_tool::fit::MEMORY_MEGABYTES;
 use sb16_tool::floppy::Geometry;
 use sb16_tool::{disk, run};
 
@@ -26,14 +25,10 @@ pub struct Args {
     qemu_args: Vec<OsString>,
 }
 
-pub fn execute(Args { mut disk, gdb, mut qemu_args }: Args) -> Result<()> {
+pub fn execute(Args { mut disk, gdb, qemu_args }: Args) -> Result<()> {
     disk.autorun = disk.autorun.or_else(|| scene_to_play(&disk.files));
     let disk = disk.build(Geometry::KB_1440)?;
-    if disk.megabytes > *MEMORY_MEGABYTES.start() {
-        // QEMU heeds the last `-m`, which may still be the user's.
-        qemu_args.splice(..0, ["-m".into(), disk.megabytes.min(16).to_string().into()]);
-    }
-    run::run(&disk.image, gdb, &qemu_args)
+    run::run(&disk, gdb, &qemu_args)
 }
 
 /// The file that is called AUTORUN.SCN, or else the first scene.

@@ -16,6 +16,7 @@ use super::process::{Process, Program};
 use super::qmp::Qmp;
 use super::{Cpu, DEFAULT_TIMEOUT, Guest};
 use crate::audio::Audio;
+use crate::fit::{LEAST_MEGABYTES, MOST_MEGABYTES};
 
 const QEMU: Program = Program {
     name: "qemu-system-i386",
@@ -48,6 +49,7 @@ pub struct Qemu<'a> {
     format: Format,
     card: Option<String>,
     serial: bool,
+    megabytes: usize,
     desktop: bool,
     verbose: bool,
     timeout: Duration,
@@ -64,6 +66,7 @@ impl<'a> Qemu<'a> {
             format: Format::CD,
             card: Some("sb16".into()),
             serial: true,
+            megabytes: LEAST_MEGABYTES,
             desktop: false,
             verbose: false,
             timeout: DEFAULT_TIMEOUT,
@@ -85,6 +88,11 @@ impl<'a> Qemu<'a> {
     /// Replaces the card with a `-device`, such as `sb16,irq=7`, or with nothing.
     pub fn card(self, device: Option<&str>) -> Self {
         Self { card: device.map(String::from), ..self }
+    }
+
+    /// Fits this much memory in place of 4 MB, up to what the kernel can use.
+    pub fn memory(self, megabytes: usize) -> Self {
+        Self { megabytes: megabytes.min(MOST_MEGABYTES + 1), ..self }
     }
 
     /// Leaves out the serial port, and with it the log.
@@ -153,7 +161,8 @@ impl<'a> Qemu<'a> {
         };
 
         let mut qemu = QEMU.command();
-        qemu.args(["-nodefaults", "-name", "sb16", "-cpu", cpu, "-m", "4", "-vga", "std"]);
+        qemu.args(["-nodefaults", "-name", "sb16", "-cpu", cpu, "-vga", "std"]);
+        qemu.args(["-m", &self.megabytes.to_string()]);
         qemu.args(["-boot", "a", "-drive"]);
         qemu.arg(format!("if=floppy,format=raw,file.filename={folder}/{DISK}"));
         if self.serial {
