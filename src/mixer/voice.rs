@@ -170,9 +170,10 @@ impl Voice {
             _ => self.mix_levels(span.clone(), scratch, outputs),
         };
         self.mixed = until % BLOCK_FRAMES;
-        self.cruise = Cruise::off();
         if until == BLOCK_FRAMES {
             self.source.reader.end_block();
+        }
+        if !matches!(self.route, Route::Plugins(_)) {
             self.cruise = self.plan_cruise(self.age(outputs) + BLOCK_FRAMES as i64);
         }
         let over_for = self.source.over_for()?;
@@ -186,8 +187,8 @@ impl Voice {
 
     fn plan_cruise(&self, age: i64) -> Cruise {
         let reader = &self.source.reader;
-        if self.is_shed() || !self.source.is_untouched() || !self.levels.iter().all(Ramp::is_steady)
-        {
+        let is_steady = self.source.is_untouched() && self.levels.iter().all(Ramp::is_steady);
+        if self.mixed != 0 || self.is_shed() || !is_steady {
             return Cruise::off();
         }
         let gains_q11 = self.levels.map(|level| level.value() as u32 >> 16);

@@ -7,7 +7,7 @@ mod resample;
 
 use core::arch::x86_64::*;
 
-use bytemuck::{cast, cast_mut, cast_slice, cast_slice_mut};
+use bytemuck::{cast, cast_mut, cast_slice};
 
 use super::batch::{Batch, Quad};
 use super::loops::{CpuPath, Effort, GROUP, Slope, Stage, StereoBytes, Table};
@@ -48,16 +48,13 @@ fn add_batch(sum: &mut Totals, batch: &Batch, Stage { mut is_started, .. }: Stag
 
 #[target_feature(enable = "avx2")]
 fn add_quads<const N: usize, const STARTED: bool>(sum: &mut Totals, quads: [Quad; N]) {
-    let quads = quads.map(|(blocks, &gains_q11)| {
-        let gains = cast::<_, [i32; 2]>(gains_q11).map(|pair| _mm256_set1_epi32(pair));
-        (blocks.map(|block| block.as_chunks::<16>().0), gains)
-    });
-    let totals: &mut [[[i32; 8]; 2]] = cast_slice_mut(&mut sum.0);
-    for (i, totals) in totals.iter_mut().enumerate() {
+    let totals: &mut [[[i32; 8]; 2]; BLOCK_FRAMES / GROUP] = cast_mut(&mut sum.0);
+    for (group, totals) in totals.iter_mut().enumerate() {
         let [mut low, mut high] = [_mm256_setzero_si256(); 2];
-        for (blocks, gains) in &quads {
-            for (pair, &gains) in blocks.as_chunks::<2>().0.iter().zip(gains) {
-                let [a, b] = [cast(pair[0][i]), cast(pair[1][i])];
+        for (blocks, &gains_q11) in quads {
+            let load = |tap: usize| cast(blocks[tap].as_chunks::<GROUP>().0[group]);
+            for (pair, gains) in cast::<_, [i32; 2]>(gains_q11).into_iter().enumerate() {
+                let (a, b, gains) = (load(2 * pair), load(2 * pair + 1), _mm256_set1_epi32(gains));
                 low = _mm256_add_epi32(low, _mm256_madd_epi16(_mm256_unpacklo_epi16(a, b), gains));
                 high =
                     _mm256_add_epi32(high, _mm256_madd_epi16(_mm256_unpackhi_epi16(a, b), gains));

@@ -76,7 +76,7 @@ unsafe fn add_quad<const STARTED: bool, const CLOSES: bool>(
             "mov {a}, [{a}]",
             "mov {i}, -2 * {frames}",
             "2:",
-            ".irp at, 0, 16, 32, 48, 64, 80, 96, 112",
+            ".irp at, 0, 16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240",
             "movdqu xmm0, [{a} + {i} + \\at + 2 * {frames}]",
             "movdqu xmm4, [{b} + {i} + \\at + 2 * {frames}]",
             "movdqa xmm1, xmm0",
@@ -110,7 +110,7 @@ unsafe fn add_quad<const STARTED: bool, const CLOSES: bool>(
             "movdqa [{sum} + 2 * {i} + 2 * \\at + 16], xmm1",
             ".endif",
             ".endr",
-            "add {i}, 128",
+            "add {i}, 256",
             "jnz 2b";
             i = inout(reg) gains_q11.as_ptr() => _,
             a = inout(reg) blocks.as_ptr() => _, b = out(reg) _, c = out(reg) _, d = out(reg) _,

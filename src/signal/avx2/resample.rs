@@ -30,13 +30,13 @@ pub(super) unsafe fn resample(source: &[i16], phase_q15: u32, step_q15: u32, out
     // of what the caller vouched for.
     unsafe {
         let is_near = step_q15.abs_diff(PHASE_ONE) <= PHASE_ONE / GROUP as u32;
-        let run = match (is_near, step_q15 >= PHASE_ONE) {
-            (true, false) => nearly_in_step::<false>,
-            (true, true) => nearly_in_step::<true>,
-            (false, false) => by_halves::<false>,
-            (false, true) => by_halves::<true>,
-        };
-        run(source.as_ptr(), phase_q15, step_q15, near);
+        let start = source.as_ptr();
+        match (is_near, step_q15 >= PHASE_ONE) {
+            (true, false) => nearly_in_step::<false>(start, phase_q15, step_q15, near),
+            (true, true) => nearly_in_step::<true>(start, phase_q15, step_q15, near),
+            (false, false) => by_halves::<false>(start, phase_q15, step_q15, near),
+            (false, true) => by_halves::<true>(start, phase_q15, step_q15, near),
+        }
         if !rest.is_empty() {
             let position = position_at(frames);
             sse2::resample(

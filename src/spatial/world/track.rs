@@ -120,10 +120,15 @@ impl Track {
             let straight = self.key(index - 1).towards(self.key(index + 1), self.frames[index]);
             straight.minus(self.points[index]).taxicab()
         };
-        let stale = self.rests_from() - self.frames[1] > MEMORY_FRAMES;
-        match (1..KEYS - EXACT_KEYS).map(|index| (bend_q16(index), index)).min() {
-            Some((bend, index)) if bend <= STRAIGHT_Q16 || !stale => index,
-            _ => 0,
+        let mut least = (u32::MAX, 0);
+        for index in 1..KEYS - EXACT_KEYS {
+            let bend = bend_q16(index);
+            if bend <= STRAIGHT_Q16 {
+                return index;
+            }
+            least = least.min((bend, index));
         }
+        let is_stale = self.rests_from() - self.frames[1] > MEMORY_FRAMES;
+        if is_stale { 0 } else { least.1 }
     }
 }
