@@ -103,8 +103,9 @@ impl Quality {
         }
     }
 
-    /// Silences what is left out. Stages slide to their parameters, so it fades.
-    pub(super) fn thin(self, params: &mut Params) {
+    /// Silences the reflections and sends that are left out, as the mixer does. Stages slide to
+    /// their parameters, so they fade.
+    pub fn thin(self, params: &mut Params) {
         let mut gains = params.reflections.map(|path| path.gain);
         params.reflections.iter_mut().for_each(|path| path.gain = Gain::ZERO);
         for _ in 0..self.reflections() {

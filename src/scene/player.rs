@@ -207,7 +207,8 @@ impl Player {
         Ok(plugins)
     }
 
-    /// Resets `mixer` to the scene's format and first frame, and queues the first commands.
+    /// Resets `mixer` to the scene's format and first frame, and queues the first commands. A scene
+    /// with no events is not planned until the first pump, so live sounds can start at frame 0.
     pub fn start(&mut self, mixer: &mut Mixer) -> Result<(), MixerError> {
         mixer.reset();
         mixer.set_format(self.scene.format)?;
@@ -228,6 +229,9 @@ impl Player {
             header.voice_limit.map(Command::VoiceLimit),
         ];
         self.hold(0, settings.into_iter().flatten());
+        if self.cues.list.is_empty() {
+            return self.queue_until(0);
+        }
         self.pump();
         Ok(())
     }

@@ -51,6 +51,7 @@ fn what_is_done_live_is_heard_after_the_lead() {
     let mut studio = Studio::new();
     studio.start(b"", &[]).unwrap();
     let Studio { mixer, mut player } = studio;
+    assert_eq!(player.director().frame(), 0);
     player.set_lead(2 * FILL as u32);
     let (mut heard, mut ended, mut voice) = (Vec::<Frame>::new(), Vec::new(), None);
     for fill in 0..60 {
