@@ -19,3 +19,5 @@ mod slow_machines;
 mod sound_files;
 mod sounds;
 mod support;
+mod tour;
+mod walk;

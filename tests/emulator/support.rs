@@ -118,3 +118,14 @@ pub fn assert_mentions(text: &str, parts: &[&str]) {
         assert!(text.to_lowercase().contains(&part.to_lowercase()), "no `{part}` in:\n{text}");
     }
 }
+
+/// The root of the mean square.
+pub fn rms(samples: &[i16]) -> f64 {
+    let energy: f64 = samples.iter().map(|&sample| f64::from(sample).powi(2)).sum();
+    (energy / samples.len() as f64).sqrt()
+}
+
+/// The value that a screen shows after `label`.
+pub fn word_after<'a>(screen: &'a str, label: &str) -> Option<&'a str> {
+    screen.split_once(label)?.1.split_whitespace().next()
+}

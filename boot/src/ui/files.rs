@@ -92,7 +92,7 @@ impl Files {
             }
             (Kind::Scene, Key::Enter) => return Ok(Next::PlayScene(path)),
             (Kind::Sound, Key::Enter) => self.play(&path, row.name.clone(), stage)?,
-            (Kind::Sound, Key::Char('r')) => return Ok(Next::PutInRoom(path)),
+            (Kind::Sound, Key::Char('r')) => return Ok(Next::PutInRoom(path, clipped(&row.name))),
             _ => {}
         }
         Ok(Next::Stay)

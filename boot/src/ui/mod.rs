@@ -16,7 +16,7 @@ mod trace;
 use core::fmt::{self, Display, Write};
 
 pub use frame::{PANEL_COLUMNS, PANEL_ROWS, notice, rule};
-pub use page::{Key, Keys, Next, Page, Place};
+pub use page::{GuestName, Key, Keys, Next, Page, Place};
 pub use screen::{COLUMNS, Cell, ROWS, Screen, Style};
 pub use shell::Shell;
 

@@ -38,6 +38,9 @@ pub enum Place {
     Doctor,
 }
 
+/// As much of a file's name as the room can show.
+pub type GuestName = heapless::String<32>;
+
 /// What the shell is to do next.
 pub enum Next {
     /// Nothing.
@@ -48,8 +51,8 @@ pub enum Next {
     Open(Place),
     /// Play this scene file as it is written.
     PlayScene(Path),
-    /// Open the room with this sound in it.
-    PutInRoom(Path),
+    /// Open the room with the sound at this path in it, under this name.
+    PutInRoom(Path, GuestName),
 }
 
 /// One screen: a state machine that lives as long as the shell does.

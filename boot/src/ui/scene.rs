@@ -62,9 +62,5 @@ impl Page for ScenePage {
             let length = Clock((end * 1000 / u64::from(stage.format().rate_hz)) as u32);
             screen.print(TIME_ROW, bar.end + 2..PANEL_COLUMNS.end + 1, Style::Label, &length);
         }
-        if stage.status.late_commands > 0 {
-            let late = format_args!(" Late commands {} ", stage.status.late_commands);
-            screen.print(PANEL_ROWS.start - 1, 56..PANEL_COLUMNS.end, Style::Alarm, &late);
-        }
     }
 }

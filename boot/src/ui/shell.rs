@@ -130,8 +130,8 @@ impl<'h> Shell<'h> {
                 self.pages.scene.choose(&path, &path, Fit::Own);
                 self.open(Place::Tour);
             }
-            Ok(Next::PutInRoom(path)) => {
-                self.pages.room.invite(path);
+            Ok(Next::PutInRoom(path, name)) => {
+                self.pages.room.invite(path, name);
                 self.open(Place::Room);
             }
             Err(Failed { .. }) => {

@@ -5,7 +5,7 @@ use core::fmt::{self, Display};
 use sb16::mixer::{Quality, Shed};
 
 use super::frame::STATUS_ROW;
-use super::{COLUMNS, Screen, Style};
+use super::{COLUMNS, PANEL_COLUMNS, PANEL_ROWS, Screen, Style};
 use crate::level::STEPS;
 use crate::stage::Stage;
 
@@ -34,6 +34,10 @@ pub fn draw(screen: &mut Screen, stage: &Stage) {
         field(screen, middle, RIGHT_COLUMN, "Format", &stage.format());
         let shed = ShedWork { shed: stage.status.shed, tracer_stride };
         field(screen, bottom, RIGHT_COLUMN, "Shed  ", &shed);
+        if stage.status.late_commands > 0 {
+            let late = format_args!(" Late commands {} ", stage.status.late_commands);
+            screen.print(PANEL_ROWS.start - 1, 56..PANEL_COLUMNS.end, Style::Alarm, &late);
+        }
     } else {
         field(screen, middle, RIGHT_COLUMN, "Format", &"silent");
         field(screen, bottom, RIGHT_COLUMN, "Shed  ", &"nothing");

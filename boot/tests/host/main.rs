@@ -4,6 +4,7 @@ mod arena;
 mod disk;
 mod fat;
 mod pace;
+mod room;
 mod sounds;
 mod ui;
 mod ui_rig;

@@ -1,0 +1,108 @@
+//! The plugins that the sounds go through, and the two parts of the tracer that can be left out.
+
+use core::ptr;
+
+use sb16::mixer::Gain;
+use sb16::spatial::{
+    Emitter, Factory, Outlook, OverrideFactory, Params, Path, Plugins, ROOM, Registry, RoomTracer,
+    Situation, SourceDataOverride, TAPS, Track, World,
+};
+
+/// Less than the hall would give, so that the tail does not drown the other stages.
+pub const SEND: Gain = Gain::from_percent(18);
+
+static REGISTRY: Registry = Registry::BUILT_IN;
+
+static NO_REFLECTIONS: OverrideFactory =
+    OverrideFactory::new("room", "Room tracer, less reflections", |memory, _| {
+        Ok(memory.place(Unreflected(RoomTracer::default()))?)
+    });
+
+struct Unreflected(RoomTracer);
+
+impl SourceDataOverride for Unreflected {
+    fn apply(&mut self, situation: &Situation, params: &mut Params) -> Outlook {
+        let outlook = self.0.apply(situation, params);
+        params.reflections = [Path::NONE; _];
+        outlook
+    }
+}
+
+pub struct Stages {
+    chosen: Plugins,
+    pub has_reflections: bool,
+    pub has_sends: bool,
+}
+
+impl Default for Stages {
+    fn default() -> Self {
+        Self::new(Plugins::SPATIAL)
+    }
+}
+
+impl Stages {
+    pub fn new(chosen: Plugins) -> Self {
+        Self { chosen, has_reflections: true, has_sends: true }
+    }
+
+    /// Those of the override, reverb, occlusion and spatializer.
+    pub fn names(&self) -> [&'static str; 4] {
+        fn name<M: Copy>(plugin: Option<&Factory<M>>) -> &'static str {
+            plugin.map_or("none", Factory::name)
+        }
+        let Plugins { source_override, reverb, occlusion, spatializer, .. } = self.chosen;
+        [name(source_override), name(reverb), name(occlusion), name(spatializer)]
+    }
+
+    /// Gives one of those four the registry's next plugin, and `none` after the last.
+    pub fn choose_next(&mut self, kind: usize) {
+        let (known, current) = (REGISTRY.names()[kind], self.names()[kind]);
+        let next = known.iter().skip_while(|&&name| name != current).nth(1).unwrap_or(&known[0]);
+        let chosen = &mut self.chosen;
+        match kind {
+            0 => chosen.source_override = REGISTRY.source_override(next).unwrap_or(None),
+            1 => chosen.reverb = REGISTRY.reverb(next).unwrap_or(None),
+            2 => chosen.occlusion = REGISTRY.occlusion(next).unwrap_or(None),
+            _ => chosen.spatializer = REGISTRY.spatializer(next).unwrap_or(None),
+        }
+    }
+
+    pub fn plugins(&self) -> Plugins {
+        let mut plugins = self.chosen;
+        if self.is_traced() && !self.has_reflections {
+            plugins.source_override = Some(&NO_REFLECTIONS);
+        }
+        plugins
+    }
+
+    pub fn emitter(&self, track: &Track) -> Emitter {
+        let mut emitter = Emitter::default();
+        emitter.track = Some(track.clone());
+        emitter.send = Some(if self.has_sends { SEND } else { Gain::ZERO });
+        emitter
+    }
+
+    pub fn is_traced(&self) -> bool {
+        self.chosen.source_override.is_some_and(|plugin| ptr::eq(plugin, &ROOM))
+    }
+
+    pub fn occludes(&self) -> bool {
+        self.is_traced() && self.chosen.occlusion.is_some()
+    }
+
+    /// What these stages let the listener hear of a source at `frame`.
+    pub fn heard(&self, world: &World, track: &Track, frame: u64, rate_hz: u32) -> Params {
+        let mut params = Params::default();
+        if self.is_traced() {
+            RoomTracer::default().trace(world, &self.emitter(track), frame, rate_hz, &mut params);
+        }
+        if !self.occludes() {
+            params.transmission = Gain::UNITY;
+        }
+        let has_taps = self.chosen.spatializer.is_some_and(|plugin| ptr::eq(plugin, &TAPS));
+        if !(has_taps && self.has_reflections) {
+            params.reflections = [Path::NONE; _];
+        }
+        params
+    }
+}
