@@ -22,7 +22,7 @@ SECTIONS {
     __loader_end = ALIGN(16);
 
     /* The stack grows down from the kernel, over the loader. */
-    . = 0x14000;
+    . = 0x11000;
     __kernel_start = .;
     .text   : { *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }

@@ -56,8 +56,8 @@ fn main(memory: pc::Memory) -> ! {
 fn read_config(disk: &Volume) -> Config {
     let refuse = |cause: &dyn Display| {
         let text = format_args!("{}: {cause}", config::FILE_NAME);
-        console::report("Bad settings", &text, &[("Any key", "Go on without the file")]);
         wait_for_release();
+        console::report("Bad settings", &text, &[("Any key", "Go on without the file")]);
         keyboard::wait_for_key();
         Config::default()
     };

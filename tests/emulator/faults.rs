@@ -60,6 +60,21 @@ fn no_card() {
 }
 
 #[test]
+fn the_menu_goes_on_after_bad_settings_and_a_bad_scene() {
+    let desk = Desk::new();
+    desk.write("SB16.CFG", "volume=loud");
+    desk.write("AUTORUN.SCN", "at 0 plya");
+    desk.run("sb16 image -o DISK.IMG");
+    desk.run("mcopy -o -i DISK.IMG SB16.CFG AUTORUN.SCN ::");
+    let mut pc = Qemu::new(&desk.read("DISK.IMG")).boot().unwrap();
+    pc.wait_for_text("SB16.CFG: line 1: volume must be").unwrap();
+    pc.press(&["spc"]).unwrap();
+    pc.wait_for_text("AUTORUN.SCN: line 1").unwrap();
+    pc.press(&["spc"]).unwrap();
+    pc.wait_for_text("Card doctor").unwrap();
+}
+
+#[test]
 fn wrong_settings_for_the_card() {
     for (settings, told) in [
         ("SET BLASTER=A240 I5 D1 H5", "no Sound Blaster answers a reset at port 0x240"),

@@ -27,7 +27,7 @@ fn esc_stops_the_scene_and_opens_the_menu() {
 #[test]
 fn a_card_that_stops_is_restarted_and_keys_still_work() {
     let mut pc = playing();
-    pc.wait_for_text("Esc Stop").unwrap();
+    pc.wait_for_text("Esc Menu").unwrap();
     // A reset of the DSP.
     pc.write_port(0x226, 1).unwrap();
     pc.write_port(0x226, 0).unwrap();

@@ -13,6 +13,8 @@ mod one_sound_everywhere;
 mod phase_shift_delay;
 mod program;
 mod room;
+mod screens;
+mod screens_doctor;
 mod shim;
 mod slow_machines;
 #[path = "../host/sound_files.rs"]

@@ -8,7 +8,7 @@ use core::fmt::Display;
 pub use cue::{Fit, LONG_HALF_FRAMES};
 use sb16::Format;
 use sb16::config::Config;
-use sb16::driver::{Blaster, Capabilities, DriverError, Volume};
+use sb16::driver::{Blaster, Capabilities, DriverError, Pnp, Volume};
 use sb16::mixer::Status;
 use sb16::scene::Player;
 use sb16::spatial::Registry;
@@ -49,6 +49,8 @@ pub struct Stage<'h> {
     pub(crate) failure: Option<Failure>,
     /// About a sound that was loaded since the last cue.
     pub(crate) warning: heapless::String<{ 2 * COLUMNS }>,
+    /// The first Plug and Play card that was found, and its port.
+    pnp: Option<(u16, Pnp)>,
     arena: Arena<'static>,
     /// Of the scene that was cued; empty for live sound.
     name: Path,
@@ -77,6 +79,7 @@ impl<'h> Stage<'h> {
             config,
             hardware,
             card: None,
+            pnp: None,
             volume: config.volume,
             progress: Progress::default(),
             failure: None,
@@ -109,9 +112,18 @@ impl<'h> Stage<'h> {
     pub(crate) fn find_card(&mut self, given: Option<Blaster>) -> Result<(), DriverError> {
         self.stop();
         let found = self.hardware.find_card(given);
-        self.card = self.hardware.card();
+        self.review_card();
         self.change_volume(0);
         found
+    }
+
+    /// Only the first search can tell who configured a Plug and Play card, so that is remembered.
+    pub(crate) fn review_card(&mut self) {
+        self.card = self.hardware.card();
+        if let Some(CardFacts { blaster: Blaster { base, .. }, pnp, .. }) = &mut self.card {
+            self.pnp = self.pnp.or(pnp.map(|pnp| (*base, pnp)));
+            *pnp = self.pnp.filter(|known| known.0 == *base).map(|known| known.1).or(*pnp);
+        }
     }
 
     /// QEMU and the oldest cards have no volume control, so below the level in `SB16.CFG` it is the

@@ -33,7 +33,7 @@ struct Heard {
 
 #[derive(Default)]
 pub struct Files {
-    /// DOS names, each followed by a slash.
+    /// Empty, or ending in a slash.
     folder: Path,
     count: usize,
     chosen: usize,
@@ -79,7 +79,10 @@ impl Files {
     /// Does what `key` means for the chosen entry.
     fn act(&mut self, key: Key, stage: &mut Stage) -> Result<Next, Failed> {
         let Some(row) = self.rows.get(self.chosen % SHOWN) else { return Ok(Next::Stay) };
-        let mut path: Path = clipped(&format_args!("{}{}", self.folder, row.dos_name));
+        // The long name reads better in messages, unless it was clipped or would fill the path.
+        let name: &str =
+            if self.folder.len() + row.name.len() < 60 { &row.name } else { &row.dos_name };
+        let mut path: Path = clipped(&format_args!("{}{name}", self.folder));
         if path.len() + 4 > path.capacity() {
             return Err(
                 stage.fail("Cannot open it", &"The folders are too deep: move it nearer the top.")

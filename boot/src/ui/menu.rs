@@ -1,8 +1,6 @@
 //! The menu.
 
-use super::{
-    Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Place, Screen, Style, clipped, cycle,
-};
+use super::{Key, Keys, Next, PANEL_ROWS, Page, Place, Screen, Style, clipped, cycle};
 use crate::stage::{Failed, Stage};
 
 const ITEMS: [(Place, &str, &str); 5] = [
@@ -29,12 +27,13 @@ const WAVES: [[&str; 2]; 4] = [
 
 pub struct Menu {
     chosen: usize,
-    processor: heapless::String<48>,
+    machine: heapless::String<64>,
 }
 
 impl Menu {
-    pub fn new(processor: &str) -> Self {
-        Self { chosen: 0, processor: clipped(&processor) }
+    pub fn new(processor: &str, free_bytes: usize) -> Self {
+        let machine = clipped(&format_args!(" {processor}, {} KB free ", free_bytes / 1024));
+        Self { chosen: 0, machine }
     }
 }
 
@@ -57,7 +56,7 @@ impl Page for Menu {
         Ok(if opens { Next::Open(ITEMS[self.chosen].0) } else { Next::Stay })
     }
 
-    fn draw(&self, screen: &mut Screen, stage: &Stage) {
+    fn draw(&self, screen: &mut Screen, _: &Stage) {
         for (row, (letters, [left, right])) in (PANEL_ROWS.start + 1..).zip(LOGO.iter().zip(WAVES))
         {
             screen.print(row, 13..23, Style::Left, &left);
@@ -75,8 +74,6 @@ impl Page for Menu {
             screen.print(row, 13..columns.end, styles[1], name);
             screen.print(row, 27..columns.end, styles[2], about);
         }
-        let machine: heapless::String<{ PANEL_COLUMNS.end }> =
-            clipped(&format_args!(" {}, {} KB free ", self.processor, stage.free_bytes() / 1024));
-        screen.centre(PANEL_ROWS.end, Style::Frame, &machine);
+        screen.centre(PANEL_ROWS.end, Style::Frame, &self.machine);
     }
 }

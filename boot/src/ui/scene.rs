@@ -3,7 +3,9 @@
 use core::ops::Range;
 
 use super::trace::Trace;
-use super::{Clock, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Place, Screen, Style, clipped};
+use super::{
+    Clock, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Place, Screen, Style, clipped,
+};
 use crate::stage::{Failed, Fit, Path, Stage};
 
 const PICTURE_ROWS: Range<usize> = PANEL_ROWS.start + 3..PANEL_ROWS.end - 2;
@@ -30,12 +32,20 @@ impl Page for ScenePage {
     }
 
     fn keys(&self) -> Keys {
-        &[("Esc", "Stop")]
+        &[("Enter", "Play from the start")]
     }
 
     fn open(&mut self, stage: &mut Stage) -> Result<(), Failed> {
         stage.cue_file(&self.path, self.fit)?;
         stage.start()
+    }
+
+    fn press(&mut self, key: Key, stage: &mut Stage) -> Result<Next, Failed> {
+        if key == Key::Enter {
+            self.trace = Trace::default();
+            self.open(stage)?;
+        }
+        Ok(Next::Stay)
     }
 
     fn tick(&mut self, stage: &mut Stage) -> Result<Next, Failed> {

@@ -160,19 +160,19 @@ impl Cell {
 /// A page of cells. Drawing outside it is clipped; displaying it gives its text, line by line.
 #[derive(Clone)]
 pub struct Screen {
-    rows: [[Cell; COLUMNS]; ROWS],
+    cells: [Cell; COLUMNS * ROWS],
 }
 
 impl Screen {
     /// An empty page.
     #[inline]
     pub fn blank() -> Self {
-        Self { rows: [[Cell { glyph: b' ', style: Style::Label }; COLUMNS]; ROWS] }
+        Self { cells: [Cell { glyph: b' ', style: Style::Label }; _] }
     }
 
     /// Every cell, row by row.
     pub fn cells(&self) -> &[Cell] {
-        self.rows.as_flattened()
+        &self.cells
     }
 
     /// Repeats a character along part of a row.
@@ -222,13 +222,14 @@ impl Screen {
 
     fn span(&mut self, row: usize, columns: Range<usize>) -> &mut [Cell] {
         let columns = columns.start..columns.end.min(COLUMNS);
-        self.rows.get_mut(row).and_then(|row| row.get_mut(columns)).unwrap_or_default()
+        let (rows, _) = self.cells.as_chunks_mut::<COLUMNS>();
+        rows.get_mut(row).and_then(|row| row.get_mut(columns)).unwrap_or_default()
     }
 }
 
 impl Display for Screen {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for row in &self.rows {
+        for row in self.cells.chunks(COLUMNS) {
             row.iter().try_for_each(|cell| f.write_char(cell.character()))?;
             f.write_char('\n')?;
         }

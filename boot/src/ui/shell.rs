@@ -1,5 +1,7 @@
 //! The main loop: passes keys and time to the screen that is open, and draws the frame round it.
 
+use core::ops::RangeInclusive;
+
 use sb16::driver::Blaster;
 
 use super::doctor::Doctor;
@@ -17,7 +19,9 @@ use crate::stage::{Failed, Failure, Fit, Stage};
 const AUTORUN: &str = "AUTORUN.SCN";
 const TOUR: &str = "DEMO.SCN";
 
-const REDRAW_US: u32 = 100_000;
+/// The time between redraws. It grows on a slow or busy machine, to leave the player its time.
+const REDRAW_US: RangeInclusive<u32> = 100_000..=500_000;
+const REST_PER_DRAWING_TIME: u32 = 8;
 const VOLUME_STEP_DB: i8 = 2;
 const ALWAYS: Keys = &[("Esc", "Menu"), ("+ -", "Volume"), RESTART];
 
@@ -28,6 +32,7 @@ pub struct Shell<'h> {
     /// Covers the panel until a key is pressed.
     failure: Option<Failure>,
     drawn_at_us: u32,
+    rest_us: u32,
     is_stale: bool,
 }
 
@@ -60,14 +65,14 @@ impl<'h> Shell<'h> {
     pub fn new(stage: Stage<'h>, processor: &str) -> Self {
         let pages = Pages {
             place: Place::Menu,
-            menu: Menu::new(processor),
+            menu: Menu::new(processor, stage.free_bytes()),
             scene: Default::default(),
             room: Default::default(),
             lab: Default::default(),
             files: Default::default(),
             doctor: Default::default(),
         };
-        Self { stage, pages, failure: None, drawn_at_us: 0, is_stale: true }
+        Self { stage, pages, failure: None, drawn_at_us: 0, rest_us: 0, is_stale: true }
     }
 
     /// Finds the card, and opens the doctor if there is none, or else `AUTORUN.SCN` or the menu.
@@ -97,7 +102,8 @@ impl<'h> Shell<'h> {
             self.is_stale = true;
             self.follow(next);
         }
-        if self.is_stale || self.stage.hardware.now_us().wrapping_sub(self.drawn_at_us) >= REDRAW_US
+        if self.is_stale
+            || self.stage.hardware.now_us().wrapping_sub(self.drawn_at_us) >= self.rest_us
         {
             self.draw();
         }
@@ -168,6 +174,7 @@ impl<'h> Shell<'h> {
     }
 
     fn draw(&mut self) {
+        let began_us = self.stage.hardware.now_us();
         let always = &ALWAYS[usize::from(self.pages.place == Place::Menu)..];
         let (page, stage) = (self.pages.current(), &mut self.stage);
         let keys = if self.failure.is_some() { &[("Any key", "Go on")] } else { page.keys() };
@@ -183,5 +190,7 @@ impl<'h> Shell<'h> {
         status::draw(&mut screen, stage);
         stage.hardware.show(&screen);
         (self.drawn_at_us, self.is_stale) = (stage.hardware.now_us(), false);
+        let rest_us = self.drawn_at_us.wrapping_sub(began_us).saturating_mul(REST_PER_DRAWING_TIME);
+        self.rest_us = rest_us.clamp(*REDRAW_US.start(), *REDRAW_US.end());
     }
 }

@@ -7,4 +7,7 @@ mod pace;
 mod room;
 mod sounds;
 mod ui;
+mod ui_doctor;
+mod ui_files;
+mod ui_lab;
 mod ui_rig;

@@ -78,7 +78,7 @@ impl Doctor {
     /// With no card, what the search found stays on the screen.
     fn begin(&mut self, stage: &mut Stage) {
         // The watchdog may have given up the 16-bit channel.
-        stage.card = stage.hardware.card();
+        stage.review_card();
         if let Some(card) = stage.card {
             self.settings.show(Some(card.blaster));
             self.findings = Default::default();

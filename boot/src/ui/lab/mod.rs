@@ -1,17 +1,15 @@
 //! The PSD lab: one sound, with its right side delayed by as much as the user likes.
 
-use core::fmt::Display;
+mod picture;
 
 use sb16::mixer::{Command, Gain, MixerError, Pitch, Play, VoiceId};
 use sb16::scene::PSDMAX;
 use sb16::sound::Sound;
 use sb16::{Bits, Channels, Format};
 
-use super::{
-    Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped, cycle, rule,
-};
+use super::{Key, Keys, Next, Page, Screen, clipped, cycle};
 use crate::fat::{Entry, Kind};
-use crate::stage::{Failed, Fit, Stage};
+use crate::stage::{Failed, Fit, Path, Stage};
 
 const FIRST_SOUND: &str = "PLUCK.WAV";
 const MOST_VOICES: usize = 32;
@@ -48,15 +46,6 @@ const RATES_HZ: [u32; 5] = [8000, 11_025, 22_050, 32_000, 44_100];
 /// Stacked voices make a major chord, in quarters of the sound's own pitch.
 const CHORD: [u32; 8] = [4, 6, 5, 2, 8, 3, 10, 12];
 
-/// What a delay does, up to so many microseconds.
-const EFFECTS: [(u32, &str); 5] = [
-    (0, "No delay: the sound sits in the middle of your head."),
-    (1000, "Under 1 ms the ear hears a direction: the sound moves to the left."),
-    (30_000, "Up to 30 ms it is still one sound, from the left, but wide."),
-    (80_000, "Past 30 ms the sound begins to split in two."),
-    (u32::MAX, "An echo: the right side answers the left."),
-];
-
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Knob {
     Sound,
@@ -81,6 +70,7 @@ pub struct Lab {
     knob: Knob,
     /// Among the sounds in the root folder.
     sound_index: usize,
+    sound_count: usize,
     sound_name: heapless::String<64>,
     sound: Option<Sound<'static>>,
     delay_frames: u16,
@@ -96,6 +86,7 @@ impl Default for Lab {
         Self {
             knob: Knob::default(),
             sound_index: 0,
+            sound_count: 0,
             sound_name: heapless::String::new(),
             sound: None,
             delay_frames: 200,
@@ -113,13 +104,18 @@ impl Lab {
         self.sound = None;
         self.voices.clear();
         stage.cue("", b"", Fit::Exactly(self.format))?;
-        let Some(entry) = sounds(stage).nth(self.sound_index) else {
+        let mut path = Path::new();
+        each_sound(stage, &mut |index, entry| {
+            if index == self.sound_index {
+                (path, self.sound_name) = (clipped(&entry.dos_name()), clipped(&entry.name()));
+            }
+        });
+        if path.is_empty() {
             return Err(
                 stage.fail("Nothing to play", &"Copy a WAV or VOC file to the disk's top folder.")
             );
-        };
-        self.sound_name = clipped(&entry.name());
-        self.sound = Some(stage.load_as(entry.dos_name(), entry.name())?.sound);
+        }
+        self.sound = Some(stage.load_as(&path, &self.sound_name)?.sound);
         self.retune(stage)?;
         stage.start()
     }
@@ -162,10 +158,10 @@ impl Lab {
     }
 
     /// Says whether the stream must start again.
-    fn turn(&mut self, is_up: bool, stage: &Stage) -> bool {
+    fn turn(&mut self, is_up: bool) -> bool {
         let format = &mut self.format;
         match self.knob {
-            Knob::Sound => self.sound_index = cycle(self.sound_index, sounds(stage).count(), is_up),
+            Knob::Sound => self.sound_index = cycle(self.sound_index, self.sound_count, is_up),
             Knob::Delay => {
                 let now = self.delay_frames;
                 let above = DELAYS.iter().find(|&&delay| delay > now);
@@ -191,88 +187,6 @@ impl Lab {
     fn set_delay(&mut self, frames: u16) {
         (self.delay_frames, self.is_bypassed) = (frames.min(LONGEST_DELAY), false);
     }
-
-    fn draw_knobs(&self, screen: &mut Screen, stage: &Stage) {
-        const VALUE_COLUMN: usize = PANEL_COLUMNS.start + 11;
-        let hundredths_ms = (microseconds(self.delay_frames, stage) + 5) / 10;
-        let delay = format_args!(
-            "{} frames, {}.{:02} ms",
-            self.delay_frames,
-            hundredths_ms / 100,
-            hundredths_ms % 100
-        );
-        let (asked, granted) = (self.format, stage.format());
-        let rate = format_args!("{} Hz", asked.rate_hz);
-        let channels = if asked.channels == Channels::Mono { "mono" } else { "stereo" };
-        let values: [&dyn Display; 6] =
-            [&self.sound_name, &delay, &self.voice_count, &rate, &asked.bits.count(), &channels];
-        for (row, ((knob, name), value)) in (PANEL_ROWS.start + 1..).zip(KNOBS.iter().zip(values)) {
-            let (style, [less, more]) = if *knob == self.knob {
-                (Style::Selected, ['◄', '►'])
-            } else {
-                (Style::Value, [' '; 2])
-            };
-            let value: heapless::String<64> = clipped(value);
-            screen.print(row, PANEL_COLUMNS, Style::Label, name);
-            screen.print(
-                row,
-                VALUE_COLUMN..PANEL_COLUMNS.end,
-                style,
-                &format_args!("{less} {value:24.24} {more}"),
-            );
-        }
-
-        let notes = VALUE_COLUMN + 31..PANEL_COLUMNS.end;
-        let (style, state) =
-            if self.is_bypassed { (Style::Alarm, " PSD off ") } else { (Style::Pass, " PSD on ") };
-        screen.print(PANEL_ROWS.start + 2, notes.clone(), style, &state);
-        screen.fill(PANEL_ROWS.start + 3, notes.clone(), Style::Frame, '·');
-        screen.fill(
-            PANEL_ROWS.start + 3,
-            notes.start..notes.start + self.voice_count,
-            Style::Gauge,
-            '■',
-        );
-        if granted != asked {
-            screen.print(
-                PANEL_ROWS.start + 5,
-                notes.clone(),
-                Style::Label,
-                &"This card's nearest is",
-            );
-            screen.print(PANEL_ROWS.start + 6, notes, Style::Value, &granted);
-        }
-    }
-
-    /// The same click in each ear, on a scale that has two columns for each of the [`DELAYS`].
-    fn draw_ears(&self, screen: &mut Screen, stage: &Stage) {
-        const CLICK: [&str; 2] = ["█▄ ▄", "██▄██▄▄"];
-        const ORIGIN: usize = PANEL_COLUMNS.start + 11;
-        const TOP: usize = PANEL_ROWS.start + 9;
-        let column_of = |frames: u32| {
-            ORIGIN + 2 * DELAYS.iter().filter(|&&delay| u32::from(delay) < frames).count()
-        };
-        rule(screen, TOP - 1, "What each ear gets");
-        let ears = [("Left", Style::Left, 0), ("Right", Style::Right, self.heard_delay())];
-        for (row, (name, style, frames)) in (TOP..).step_by(2).zip(ears) {
-            let columns = column_of(frames.into())..PANEL_COLUMNS.end;
-            screen.print(row + 1, PANEL_COLUMNS, style, &name);
-            screen.fill(row + 1, ORIGIN - 2..PANEL_COLUMNS.end, Style::Frame, '_');
-            screen.print(row, columns.clone(), style, &CLICK[0]);
-            screen.print(row + 1, columns, style, &CLICK[1]);
-        }
-        for ms in [0, 1, 10, 100] {
-            let columns = column_of(ms * stage.format().rate_hz / 1000)..PANEL_COLUMNS.end;
-            screen.print(TOP + 4, columns, Style::Frame, &format_args!("└ {ms} ms"));
-        }
-
-        let delay_us = microseconds(self.heard_delay(), stage);
-        let effect = match EFFECTS.iter().find(|(most_us, _)| delay_us <= *most_us) {
-            Some((_, effect)) if stage.format().channels == Channels::Stereo => effect,
-            _ => "In mono the two sides are added: a short delay hollows the tone.",
-        };
-        screen.centre(TOP + 6, Style::Accent, effect);
-    }
 }
 
 impl Page for Lab {
@@ -293,15 +207,17 @@ impl Page for Lab {
     fn open(&mut self, stage: &mut Stage) -> Result<(), Failed> {
         if self.sound_name.is_empty() {
             self.format.rate_hz = stage.pace().rate_hz;
-            self.sound_index =
-                sounds(stage).position(|entry| entry.name() == FIRST_SOUND).unwrap_or(0);
+            self.sound_count = each_sound(stage, &mut |index, entry| {
+                if entry.name() == FIRST_SOUND {
+                    self.sound_index = index;
+                }
+            });
         }
-        let count = sounds(stage).count();
-        for _ in 1..count {
+        for _ in 1..self.sound_count {
             if self.restart(stage).is_ok() {
                 return Ok(());
             }
-            self.sound_index = cycle(self.sound_index, count, true);
+            self.sound_index = cycle(self.sound_index, self.sound_count, true);
         }
         self.restart(stage)
     }
@@ -311,7 +227,7 @@ impl Page for Lab {
             Key::Up | Key::Down => {
                 self.knob = KNOBS[cycle(self.knob as usize, KNOBS.len(), key == Key::Down)].0;
             }
-            Key::Left | Key::Right if self.turn(key == Key::Right, stage) => self.restart(stage)?,
+            Key::Left | Key::Right if self.turn(key == Key::Right) => self.restart(stage)?,
             Key::Char(',') => self.set_delay(self.delay_frames.saturating_sub(1)),
             Key::Char('.') => self.set_delay(self.delay_frames + 1),
             Key::Char(' ') => self.is_bypassed ^= true,
@@ -326,11 +242,15 @@ impl Page for Lab {
     }
 }
 
-fn sounds<'a>(stage: &'a Stage) -> impl Iterator<Item = Entry> + 'a {
-    let entries = stage.disk.browse("").into_iter().flatten();
-    entries.filter(|(kind, _)| *kind == Kind::Sound).map(|(_, entry)| entry)
-}
-
-fn microseconds(frames: u16, stage: &Stage) -> u32 {
-    (u64::from(frames) * 1_000_000 / u64::from(stage.format().rate_hz)) as u32
+/// Shows `visit` each sound in the root folder with its index, and counts them.
+fn each_sound(stage: &Stage, visit: &mut dyn FnMut(usize, &Entry)) -> usize {
+    let mut count = 0;
+    let Ok(entries) = stage.disk.browse("") else { return 0 };
+    for (kind, entry) in entries {
+        if kind == Kind::Sound {
+            visit(count, &entry);
+            count += 1;
+        }
+    }
+    count
 }
