@@ -8,16 +8,15 @@ use sb16::{Bits, Channels, Format};
 
 use crate::audio::Audio;
 use crate::disk;
-use crate::emulator::{Card, Cpu, DEFAULT_TIMEOUT, Dosbox, Playback, Qemu, START_LIMIT};
-use crate::fit::LEAST_MEGABYTES;
-use crate::piece::Piece;
+use crate::emulator::{Card, Cpu, Dosbox, Playback, Qemu, START_LIMIT};
+use crate::scene::Piece;
 
 /// DOSBox's mixer moves a 16-bit sample by up to this much.
 pub const DOSBOX_ROUNDING: u16 = 4;
 
 /// The program that plays the PC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Emulator {
+pub(crate) enum Emulator {
     /// Exact, and faster than real time.
     #[default]
     Qemu,
@@ -29,7 +28,7 @@ pub enum Emulator {
 
 /// The machine to record on.
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub(crate) struct Options {
     /// The program that plays the PC.
     pub emulator: Emulator,
     /// By default, the emulator's oldest.
@@ -42,20 +41,8 @@ pub struct Options {
     pub timeout: Duration,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            emulator: Emulator::default(),
-            cpu: None,
-            card: Card::default(),
-            megabytes: LEAST_MEGABYTES,
-            timeout: DEFAULT_TIMEOUT,
-        }
-    }
-}
-
 /// A scene as the card played it.
-pub struct Capture {
+pub(crate) struct Capture {
     /// In the scene's format and of its length, even if the card had to play another format.
     pub audio: Audio,
     /// What the kernel says of it.
@@ -63,10 +50,10 @@ pub struct Capture {
 }
 
 /// Boots `image` and records the scene that it plays.
-pub fn capture(image: &[u8], options: Options) -> Result<Capture> {
+pub(crate) fn capture(image: &[u8], options: Options) -> Result<Capture> {
     options.card.check()?;
     // A faulty disk is booted all the same: what the kernel makes of it is the question.
-    let piece = disk::boot_scene(image);
+    let piece = disk::read::boot_scene(image);
     if let Ok(piece) = &piece {
         piece.require_end()?;
         ensure!(

@@ -1,26 +1,26 @@
-//! The host side of sb16: builds boot floppies, plays them in an emulator and renders scenes.
+//! The inside of the `sb16` program. It is a library only so that this workspace's tests can drive
+//! emulators; nothing in it is promised to other crates.
 //!
-//! A [`piece::Piece`] is a scene with its sounds, and renders on the host. [`contents::Contents`] puts
-//! files on a [`floppy`] beside the [`kernel`]. An [`emulator`] boots that, to [`run`] it or to
-//! [`capture`] what the card plays.
+//! Each module uses only those in the rows below it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `cli` | the commands |
+//! | `bench`, [`capture`] | boot a disk, to measure or record it |
+//! | [`disk`], `demo` | choose files, and write and read images |
+//! | [`emulator`], `scene` | play a scene, in an emulated PC or on the host |
+//! | [`audio`], [`kernel`] | convert and plot sounds; hold the kernel and decode its log |
+//! | `host` | files, signals and progress |
 
 pub mod audio;
-pub mod bench;
+mod bench;
 pub mod capture;
-pub mod contents;
-pub mod convert;
+mod cli;
 mod demo;
 pub mod disk;
 pub mod emulator;
-pub mod fit;
-pub mod floppy;
-mod input;
-pub mod interrupt;
-pub mod iso;
+mod host;
 pub mod kernel;
-pub mod output;
-pub mod piece;
-pub mod plot;
-pub mod progress;
-pub mod run;
-mod usage;
+mod scene;
+
+pub use cli::main;

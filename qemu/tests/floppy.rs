@@ -1,7 +1,8 @@
 //! Floppy images, read back with the kernel's own FAT code.
 
 use sb16_boot::fat::Volume;
-use sb16_tool::floppy::{self, File, Geometry};
+use sb16_tool::disk::File;
+use sb16_tool::disk::floppy::{self, Geometry};
 
 fn file(name: &str, length: usize) -> File {
     File { name: name.into(), bytes: (0..length).map(|index| (index % 251) as u8).collect() }

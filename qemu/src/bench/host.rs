@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 use super::table::Table;
-use crate::interrupt;
+use crate::host::interrupt;
 
 /// Builds the package in the checkout that this program came from, and reads its tables.
 pub fn tables() -> Result<Vec<Table>> {

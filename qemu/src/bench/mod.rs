@@ -13,7 +13,7 @@ use anstream::println;
 use anyhow::{Context, Result};
 use table::Table;
 
-use crate::{interrupt, output};
+use crate::host::{interrupt, output};
 
 /// The command line of `sb16 bench`.
 #[derive(clap::Args)]

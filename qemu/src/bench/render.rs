@@ -8,7 +8,8 @@ use tempfile::TempDir;
 
 use super::table::Table;
 use super::workload::{FEW, MANY, Voice, Workload};
-use crate::{disk, interrupt};
+use crate::disk;
+use crate::host::interrupt;
 
 const SECONDS: f64 = 5.0;
 const FRAMES: f64 = SECONDS * 44_100.0;

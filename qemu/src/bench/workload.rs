@@ -6,7 +6,7 @@ use anyhow::Result;
 use sb16::{Bits, Channels, Format};
 
 use crate::audio::Audio;
-use crate::floppy::File;
+use crate::disk::File;
 use crate::{demo, disk};
 
 /// The cost of a voice is the slope between these two numbers of voices.

@@ -5,12 +5,15 @@ use std::time::Duration;
 
 use anstream::println;
 use anyhow::Result;
-use sb16_tool::capture::{self, Capture, Emulator};
-use sb16_tool::contents::Contents;
-use sb16_tool::emulator::{Card, Cpu, DEFAULT_TIMEOUT};
-use sb16_tool::fit::{Choices, LEAST_MEGABYTES};
-use sb16_tool::floppy::Geometry;
-use sb16_tool::{disk, progress};
+
+use crate::capture::{self, Capture, Emulator};
+use crate::disk::contents::Contents;
+use crate::disk::fit::Choices;
+use crate::disk::floppy::Geometry;
+use crate::disk::read;
+use crate::emulator::{Card, Cpu, DEFAULT_TIMEOUT};
+use crate::host::progress;
+use crate::kernel::memory::LEAST_MEGABYTES;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,12 +46,12 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<()> {
     let (image, megabytes) = match &args.disk {
-        Some(path) => (disk::load(path)?, LEAST_MEGABYTES),
+        Some(path) => (read::image(path)?, LEAST_MEGABYTES),
         None => {
             let contents = Contents::gather(&[], args.scene.as_deref())?;
             let disk =
                 contents.build(Geometry::KB_1440, Choices { no_demo: true, ..<_>::default() })?;
-            super::disk::warn_about_memory(&disk);
+            super::files::warn_about_memory(&disk);
             (disk.image, disk.megabytes)
         }
     };

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use sb16_tool::floppy::Geometry;
-use sb16_tool::{iso, kernel, output};
+
+use crate::disk::floppy::Geometry;
+use crate::disk::iso;
+use crate::host::output;
+use crate::kernel;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -26,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "SB16.SYS")]
     kernel: Option<PathBuf>,
     #[command(flatten)]
-    disk: super::disk::Args,
+    disk: super::files::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

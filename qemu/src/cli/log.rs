@@ -5,7 +5,8 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use sb16_tool::emulator::log;
+
+use crate::kernel::log;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anstream::println;
 use anyhow::Result;
-use sb16_tool::piece::{self, Piece};
-use sb16_tool::{output, plot};
+
+use crate::audio::plot;
+use crate::host::output;
+use crate::scene::{self, Piece};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,7 +26,7 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<()> {
     let (piece, files) = Piece::load(&args.scene, &[])?;
-    files.iter().for_each(piece::warn_if_cut_off);
+    files.iter().for_each(scene::warn_if_cut_off);
     let audio = piece.render()?;
 
     let mut outputs = Vec::new();

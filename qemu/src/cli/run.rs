@@ -1,11 +1,24 @@
-//! `sb16 run`.
+//! `sb16 run`: the floppy on the desktop or, where there is none, into files.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use anstream::println;
 use anyhow::Result;
-use sb16_tool::floppy::Geometry;
-use sb16_tool::{disk, run};
+use tempfile::TempDir;
+
+use crate::disk::contents::Disk;
+use crate::disk::floppy::Geometry;
+use crate::emulator::Qemu;
+use crate::host::output;
+use crate::{capture, disk, kernel};
+
+const GDB_ADDRESS: &str = "127.0.0.1:1234";
+
+/// With no display, the screenshot is taken this far into the scene, unless it ends sooner.
+const SCREENSHOT_SECONDS: u64 = 6;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -19,7 +32,7 @@ pub struct Args {
     #[arg(long)]
     gdb: bool,
     #[command(flatten)]
-    disk: super::disk::Args,
+    disk: super::files::Args,
     /// Added to QEMU's command line
     #[arg(last = true, help_heading = None)]
     qemu_args: Vec<OsString>,
@@ -28,7 +41,7 @@ pub struct Args {
 pub fn execute(Args { mut disk, gdb, qemu_args }: Args) -> Result<()> {
     disk.autorun = disk.autorun.or_else(|| scene_to_play(&disk.files));
     let disk = disk.build(Geometry::KB_1440)?;
-    run::run(&disk, gdb, &qemu_args)
+    boot(&disk, gdb, &qemu_args)
 }
 
 /// The file that is called AUTORUN.SCN, or else the first scene.
@@ -36,4 +49,55 @@ fn scene_to_play(files: &[PathBuf]) -> Option<PathBuf> {
     let is_autorun =
         |path: &Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(disk::AUTORUN));
     files.iter().filter(|path| disk::is_scene(path)).min_by_key(|path| !is_autorun(path)).cloned()
+}
+
+/// Boots a disk with the log on stderr. With `gdb`, the PC waits for a debugger first.
+fn boot(Disk { image, megabytes, .. }: &Disk, gdb: bool, qemu_args: &[OsString]) -> Result<()> {
+    let mut qemu = Qemu::new(image).memory(*megabytes).verbose();
+    let symbols = gdb.then(|| TempDir::with_prefix("sb16-")).transpose()?;
+    if let Some(folder) = &symbols {
+        let elf = folder.path().join("kernel.elf");
+        output::write(&elf, kernel::ELF)?;
+        let elf = elf.to_string_lossy();
+        let elf = shlex::try_quote(&elf)?;
+        println!("The PC waits for: gdb {elf} -ex 'target remote {GDB_ADDRESS}'");
+        qemu = qemu.args(["-S", "-gdb", &format!("tcp:{GDB_ADDRESS}")]).timeout(Duration::MAX);
+    }
+    qemu = qemu.args(qemu_args);
+
+    if has_display() {
+        qemu.on_desktop().boot()?.guest.wait_for_exit()
+    } else {
+        run_unseen(image, qemu)
+    }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+fn run_unseen(image: &[u8], qemu: Qemu) -> Result<()> {
+    println!("There is no display, so the sound and the screen go into files.");
+    let piece = disk::read::boot_scene(image)?;
+    piece.require_end()?;
+    let format = piece.format();
+    let mut pc = qemu.record_as(format).boot()?;
+
+    let recorded_bytes = pc.recorded_bytes();
+    let bytes_per_second = u64::from(format.rate_hz) * 2 * u64::from(format.bits.count() / 8);
+    let under_way = || recorded_bytes() > SCREENSHOT_SECONDS * bytes_per_second;
+    let progress = pc.start_scene().and_then(|()| pc.guest.wait_for_or("scene ended:", under_way));
+    // The screen is worth most when the kernel has failed.
+    let saved = pc.screenshot().and_then(|png| save("sb16-run.png", &png));
+    progress.and(saved)?;
+
+    let playback = pc.guest.wait_for_scene()?;
+    save("sb16-run.wav", &capture::cut(&pc.finish()?, 0, &playback)?.to_wav()?)
+}
+
+fn save(name: &str, bytes: &[u8]) -> Result<()> {
+    output::write(Path::new(name), bytes)?;
+    println!("{}", std::path::absolute(name)?.display());
+    Ok(())
 }

@@ -7,8 +7,8 @@ use anyhow::Result;
 use sb16::{Bits, Channels, Format};
 
 use crate::audio::Audio;
-use crate::convert::Shrink;
-use crate::floppy::File;
+use crate::audio::convert::Shrink;
+use crate::host::file::File;
 use wave::{RATE_HZ, Wave};
 
 const TOUR: &[u8] = include_bytes!("../../../boot/demo/DEMO.SCN");

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail};
 use defmt_parser::Level;
 use sb16::{Bits, Channels, Format};
 
-use super::log::Log;
 use super::process::Process;
+use crate::kernel::log::Log;
 
 /// The kernel's account of a scene that it has played.
 #[derive(Clone, Debug)]

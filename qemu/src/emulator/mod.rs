@@ -17,7 +17,6 @@
 mod card;
 mod dosbox;
 mod guest;
-pub mod log;
 mod process;
 mod qemu;
 mod qmp;
@@ -44,7 +43,7 @@ pub enum Cpu {
     /// Scalar mixing.
     #[value(name = "486")]
     I486,
-    /// A Pentium MMX; QEMU only.
+    /// A Pentium MMX; not in DOSBox 0.74.
     Mmx,
     /// A processor with SSE2; QEMU only.
     Sse2,

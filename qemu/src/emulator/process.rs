@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::interrupt;
+use crate::host::interrupt;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 

@@ -11,12 +11,12 @@ use sb16::{Bits, Format};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::log::Log;
 use super::process::{Process, Program};
 use super::qmp::Qmp;
 use super::{Cpu, DEFAULT_TIMEOUT, Guest};
 use crate::audio::Audio;
-use crate::fit::{LEAST_MEGABYTES, MOST_MEGABYTES};
+use crate::kernel::log::Log;
+use crate::kernel::memory::{LEAST_MEGABYTES, MOST_MEGABYTES};
 
 const QEMU: Program = Program {
     name: "qemu-system-i386",

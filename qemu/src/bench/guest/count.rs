@@ -12,8 +12,8 @@ use super::code::Code;
 use super::tally::Tally;
 use super::trace::{Profile, Trace};
 use crate::bench::workload::Workload;
+use crate::disk::floppy;
 use crate::emulator::Qemu;
-use crate::floppy;
 use crate::kernel::SYSTEM_FILE;
 
 /// 250 million instructions a second, so that the kernel has no cause to shed work.

@@ -10,8 +10,8 @@ use anyhow::Result;
 
 use super::x11::Display;
 use super::{Started, recording_in, spawn};
-use crate::emulator::log::Log;
 use crate::emulator::process::{Process, Program};
+use crate::kernel::log::Log;
 
 const DOSBOX: Program = Program { name: "dosbox", apt_packages: "dosbox", brew_package: "dosbox" };
 

@@ -17,10 +17,10 @@ use sb16::Format;
 use tempfile::TempDir;
 
 use super::guest::Allowance;
-use super::log::Log;
 use super::process::{Process, Program};
 use super::{Card, Cpu, DEFAULT_TIMEOUT, Guest, Model, START_LIMIT};
 use crate::audio::Audio;
+use crate::kernel::log::Log;
 
 pub use x::search_path as dosbox_x_path;
 

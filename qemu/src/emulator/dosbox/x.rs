@@ -10,8 +10,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Started, spawn};
-use crate::emulator::log::Log;
 use crate::emulator::process::Program;
+use crate::kernel::log::Log;
 
 const DOSBOX_X: Program = Program {
     name: "dosbox-x",

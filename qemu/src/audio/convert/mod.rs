@@ -9,8 +9,8 @@ use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters};
 use sb16::Channels;
 use sb16::sound::{Samples, SoundError, SoundFile};
 
-use crate::floppy::File;
-use crate::{interrupt, progress};
+use crate::host::file::File;
+use crate::host::{interrupt, progress};
 use wav::{Shape, Storage};
 
 /// The most that one sound may decode to: 25 minutes of CD audio.

@@ -8,12 +8,10 @@ use anyhow::{Result, bail};
 use defmt_decoder::{DecodeError, Frame, StreamDecoder, Table};
 use defmt_parser::Level;
 
-use crate::kernel;
+use super::ELF;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    // The ELF reader needs aligned bytes: the heap gives those, and `include_bytes!` does not.
-    let elf = kernel::ELF.to_vec();
-    let table = Table::parse(&elf).expect("the kernel's defmt table is well formed");
+    let table = Table::parse(ELF).expect("the kernel's defmt table is well formed");
     table.expect("the kernel is linked with a defmt table")
 });
 
@@ -58,7 +56,7 @@ pub fn follow(
 }
 
 /// The lines received so far, and the serial line that brings more.
-pub(super) struct Log {
+pub struct Log {
     serial: Box<dyn Read>,
     decoder: Box<dyn StreamDecoder>,
     pub lines: Vec<Line>,

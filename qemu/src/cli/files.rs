@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anstream::println;
 use anyhow::Result;
-use sb16_tool::contents::{Contents, Disk};
-use sb16_tool::fit::{Choices, LEAST_MEGABYTES, MOST_MEGABYTES};
-use sb16_tool::floppy::Geometry;
+
+use crate::disk::contents::{Contents, Disk};
+use crate::disk::fit::Choices;
+use crate::disk::floppy::Geometry;
+use crate::kernel::memory::{LEAST_MEGABYTES, MOST_MEGABYTES};
 
 #[derive(clap::Args)]
 #[group(skip)]

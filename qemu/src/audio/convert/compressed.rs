@@ -9,7 +9,7 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::default::{get_codecs, get_probe};
 
 use super::wav::{Shape, Storage};
-use crate::{interrupt, progress};
+use crate::host::{interrupt, progress};
 
 /// A 16-bit WAV with the file's own rate and channels. A damaged file gives what it has.
 pub fn to_wav(name: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 use fatfs::{Date, DateTime, FatType, FileSystem, FormatVolumeOptions, FsOptions, Time};
 
+use super::File;
 use crate::kernel;
 
 /// The name under which the boot sector looks for the loader and the kernel.
@@ -15,15 +16,6 @@ const SECTOR_BYTES: usize = 512;
 const ENTRY_BYTES: usize = 32;
 /// The part of the boot sector that describes the disk, and is the formatter's to write.
 const PARAMETER_BLOCK: Range<usize> = 3..62;
-
-/// A file to put on the disk.
-#[derive(Clone, Debug)]
-pub struct File {
-    /// Its path on the disk, with `/` or `\` after each folder.
-    pub name: String,
-    /// Its contents.
-    pub bytes: Vec<u8>,
-}
 
 /// A floppy format of 80 cylinders and two sides, as DOS lays it out.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +61,7 @@ pub fn build_as(geometry: Geometry, files: &[File]) -> Result<Vec<u8>> {
 
 /// The room on a floppy that has the kernel and the names of some files, but not their contents.
 #[derive(Clone, Copy, Debug)]
-pub struct Room {
+pub(super) struct Room {
     /// The size of the data area.
     pub total_bytes: usize,
     /// What is left of it.

@@ -1,4 +1,7 @@
-//! The kernel, as the build script made it.
+//! The kernel, as the build script made it, with its log and its need for memory.
+
+pub(crate) mod log;
+pub(crate) mod memory;
 
 /// The linked kernel, with its symbols and its defmt table.
 pub static ELF: &[u8] = &ALIGNED_ELF.0;

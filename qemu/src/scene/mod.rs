@@ -1,5 +1,7 @@
 //! A scene with its sounds, checked as the kernel checks it, and mixed as the kernel mixes it.
 
+mod find;
+
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
@@ -9,9 +11,9 @@ use sb16::scene::{Memory, Mixer, Player, Scene};
 use sb16::sound::{Sound, SoundFile};
 use sb16::spatial::Registry;
 
-use crate::audio::Audio;
-use crate::floppy::File;
-use crate::{convert, input, interrupt, progress};
+use crate::audio::{Audio, convert};
+use crate::host::file::File;
+use crate::host::{input, interrupt, progress};
 
 /// A render is held in memory: an hour of CD audio takes 635 MB.
 const MAX_SECONDS: u64 = 3600;
@@ -33,10 +35,10 @@ impl Piece {
     /// Reads the scene at `path`. Its sounds, and any `SB16.CFG`, are among `given` or beside it.
     /// They are returned too, with any MP3, FLAC or Ogg as a WAV of the same name.
     pub fn load(path: &Path, given: &[File]) -> Result<(Self, Vec<File>)> {
-        let settings = input::find_for_scene(path, given, config::FILE_NAME)?;
+        let settings = find::file(path, given, config::FILE_NAME)?;
         let mut files = Vec::from_iter(settings.clone());
         let read = |name: &str| {
-            let file = convert::readable(input::find_sound(path, given, name)?)?;
+            let file = convert::readable(find::sound(path, given, name)?)?;
             files.push(file.clone());
             Ok(file.bytes)
         };

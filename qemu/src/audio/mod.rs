@@ -1,4 +1,7 @@
-//! A finished piece of audio, and its WAV file.
+//! Finished audio and its WAV file, its picture, and the conversion of sounds for the disk.
+
+pub(crate) mod convert;
+pub(crate) mod plot;
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -7,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
 use sb16::{Bits, Channels, Format};
 
-use crate::output;
+use crate::host::output;
 
 /// Samples and their format.
 #[derive(Clone, PartialEq, Eq)]

@@ -6,22 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::convert::{is_wav, wav_name};
-use crate::floppy::File;
+use super::file::same_name;
 
 /// The largest file that is read: 25 minutes of CD audio.
 const MAX_MEGABYTES: u64 = 256;
-
-/// Whether two file names mean the same file on a FAT disk.
-pub fn same_name(a: &str, b: &str) -> bool {
-    let fold = |name: &str| name.to_uppercase().replace('\\', "/");
-    fold(a) == fold(b)
-}
-
-/// The one of `files` that is called `name`.
-pub fn find<'a>(files: &'a [File], name: &str) -> Option<&'a File> {
-    files.iter().find(|file| same_name(&file.name, name))
-}
 
 /// The last part of `path`.
 pub fn file_name(path: &Path) -> Result<&str> {
@@ -31,35 +19,17 @@ pub fn file_name(path: &Path) -> Result<&str> {
 
 /// Reads the file at `path`, in whatever letter case its name is.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    let read = || load(locate(path)?.with_context(|| absence(path))?);
+    let read = || read_if_there(path)?.with_context(|| absence(path));
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// The file that `scene` calls `name`, from `given` or else from the scene's folder.
-pub fn find_for_scene(scene: &Path, given: &[File], name: &str) -> Result<Option<File>> {
-    let path = name.replace('\\', "/");
-    let path = path.trim_start_matches("./");
-    if let Some(file) = find(given, path) {
-        return Ok(Some(file.clone()));
-    }
-    let found = locate(&scene.with_file_name(path))?;
-    found.map(|found| Ok(File { name: path.into(), bytes: load(found)? })).transpose()
+/// As [`read`], but a file that is not there is no error.
+pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
+    locate(path)?.map(load).transpose()
 }
 
-/// As [`find_for_scene`], but `SONG.WAV` answers for a missing `SONG.MP3`, as on the floppy, and a
-/// given `SONG.MP3` for the `SONG.WAV` that it will become.
-pub fn find_sound(scene: &Path, given: &[File], name: &str) -> Result<File> {
-    for name in [name, &wav_name(name)] {
-        if let Some(file) = find_for_scene(scene, given, name)? {
-            return Ok(file);
-        }
-    }
-    let becomes_it = |file: &&File| is_wav(file) && same_name(&wav_name(&file.name), name);
-    let found = given.iter().find(becomes_it).cloned();
-    found.with_context(|| absence(&scene.with_file_name(name)))
-}
-
-fn absence(path: &Path) -> String {
+/// Says that `path` is not there, and where it was looked for.
+pub fn absence(path: &Path) -> String {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let (name, folder) = (path.file_name().unwrap_or_default(), path.parent().unwrap_or(&path));
     format!("there is no {} in {}", name.display(), folder.display())

@@ -5,7 +5,8 @@ use std::fmt;
 
 use sb16::sound::SoundFile;
 
-use crate::floppy::{File, Room};
+use super::File;
+use super::floppy::Room;
 
 /// What is to go into the room beside the kernel.
 pub struct Usage {

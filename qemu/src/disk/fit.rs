@@ -1,19 +1,9 @@
-//! Whether sounds fit the floppy and the PC's memory, and what to do when they do not.
+//! The options that make files fit the floppy, and which of them to suggest.
 
-use anyhow::{Context, Result};
-use object::{Object, ObjectSymbol};
-use sb16::sound::SoundFile;
-
-use crate::convert::Shrink;
-use crate::kernel;
+use crate::audio::convert::Shrink;
 
 /// The rates that are offered, from the top.
 const RATES_HZ: [u32; 6] = [44_100, 32_000, 22_050, 16_000, 11_025, 8_000];
-
-/// The memory of the smallest PC.
-pub const LEAST_MEGABYTES: usize = 4;
-/// The most memory that the kernel uses.
-pub const MOST_MEGABYTES: usize = 15;
 
 /// All the options that bear on a disk's size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
@@ -66,22 +56,4 @@ impl Choices {
         ];
         options.into_iter().flatten().collect::<Vec<String>>().join(" ")
     }
-}
-
-/// The memory that the kernel decodes a file into: none, if it plays where it lies.
-pub(crate) fn decoded_bytes(file: &[u8]) -> usize {
-    let decoded = SoundFile::parse(file).ok().filter(|sound| sound.in_place().is_none());
-    decoded.map_or(0, |sound| sound.decoded_samples().saturating_mul(size_of::<i16>()))
-}
-
-/// The memory of a PC that can hold a disk with `bytes` of files, and of sounds decoded from them.
-pub(crate) fn megabytes_for(bytes: usize) -> Result<usize> {
-    /// What a BIOS may keep at the top, and the disk's FAT and root.
-    const RESERVED: usize = (128 + 7) << 10;
-    let elf = object::File::parse(kernel::ELF)?;
-    let start = elf.symbol_by_name("__disk_start").context("the kernel has no __disk_start")?;
-    // The kernel takes back the room of its own file.
-    let end =
-        (bytes - kernel::SYSTEM_FILE.len()).saturating_add(start.address() as usize + RESERVED);
-    Ok(end.div_ceil(1 << 20).max(LEAST_MEGABYTES))
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use sb16::Channels;
 
 use crate::audio::Audio;
-use crate::{interrupt, progress};
+use crate::host::{interrupt, progress};
 use canvas::{Canvas, Colour, LETTER_WIDTH};
 use spectrum::Analyser;
 

@@ -6,13 +6,16 @@ use anyhow::{Result, bail, ensure};
 use sb16::scene::Scene;
 use sb16::sound::{SoundError, SoundFile};
 
-use crate::convert::{self, Shrink};
-use crate::disk::{AUTORUN, is_scene};
-use crate::fit::{self, Choices};
-use crate::floppy::{self, File, Geometry, Room};
-use crate::piece::{self, Piece};
-use crate::usage::{Usage, describe};
-use crate::{demo, input, interrupt};
+use super::fit::Choices;
+use super::floppy::{self, Geometry, Room};
+use super::usage::{Usage, describe};
+use super::{AUTORUN, is_scene};
+use crate::audio::convert::{self, Shrink};
+use crate::demo;
+use crate::host::file::{File, find, same_name};
+use crate::host::{input, interrupt};
+use crate::kernel::memory;
+use crate::scene::{self, Piece};
 
 const DEMO_LABEL: &str = "the demo";
 
@@ -58,15 +61,15 @@ impl Contents {
             contents.scenes.push(files.iter().map(|file| file.name.clone()).collect());
             files.into_iter().try_for_each(|file| contents.add(file))?;
         }
-        if let Some(settings) = input::find(&contents.files, sb16::config::FILE_NAME) {
-            piece::parse_config(&settings.bytes)?;
+        if let Some(settings) = find(&contents.files, sb16::config::FILE_NAME) {
+            scene::parse_config(&settings.bytes)?;
         }
-        contents.files.iter().for_each(piece::warn_if_cut_off);
+        contents.files.iter().for_each(scene::warn_if_cut_off);
         Ok(contents)
     }
 
     fn add(&mut self, file: File) -> Result<()> {
-        match input::find(&self.files, &file.name) {
+        match find(&self.files, &file.name) {
             Some(twin) => {
                 ensure!(twin.bytes == file.bytes, "two different files are named {}", file.name)
             }
@@ -78,7 +81,7 @@ impl Contents {
     /// A bootable floppy. If the files do not fit, the error says which choices would make them.
     pub fn build(&self, geometry: Geometry, choices: Choices) -> Result<Disk> {
         let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
-        demo.retain(|file| input::find(&self.files, &file.name).is_none());
+        demo.retain(|file| find(&self.files, &file.name).is_none());
         let room = Room::beside(geometry, self.files.iter().chain(&demo).map(|file| &*file.name))?;
         self.check_fit(room, &demo, choices)?;
 
@@ -90,13 +93,13 @@ impl Contents {
             rename_converted(&mut files, index);
             usage.add(describe(&files[index], &given.name), [files[index].bytes.len()]);
         }
-        demo.retain(|file| input::find(&files, &file.name).is_none());
+        demo.retain(|file| find(&files, &file.name).is_none());
         usage.add(DEMO_LABEL.into(), demo.iter().map(|file| file.bytes.len()));
         files.extend(demo);
         Ok(Disk {
             image: floppy::build_as(geometry, &files)?,
             usage: usage.to_string(),
-            megabytes: fit::megabytes_for(usage.bytes() + decoded_bytes)?,
+            megabytes: memory::megabytes_for(usage.bytes() + decoded_bytes)?,
         })
     }
 
@@ -122,15 +125,15 @@ impl Contents {
     /// As much of `shrink` as may be done to `file`.
     fn allowed(&self, shrink: Shrink, file: &File) -> Shrink {
         let name = convert::wav_name(&file.name);
-        let is_fixed = self.fixed_rates.iter().any(|fixed| input::same_name(fixed, &name));
+        let is_fixed = self.fixed_rates.iter().any(|fixed| same_name(fixed, &name));
         Shrink { rate: shrink.rate.filter(|_| !is_fixed), ..shrink }
     }
 
     /// The most memory that one scene or one sound takes once it is decoded.
     fn most_decoded(&self, files: &[File]) -> usize {
-        let decoded = |file: &File| fit::decoded_bytes(&file.bytes);
+        let decoded = |file: &File| memory::decoded_bytes(&file.bytes);
         let scene = |names: &Vec<String>| {
-            names.iter().filter_map(|name| input::find(files, name)).map(decoded).sum()
+            names.iter().filter_map(|name| find(files, name)).map(decoded).sum()
         };
         self.scenes.iter().map(scene).chain(files.iter().map(decoded)).max().unwrap_or(0)
     }
@@ -166,7 +169,7 @@ fn as_given(file: File) -> Result<File> {
 /// Gives a file that has become a WAV a name to match, unless another file has it.
 fn rename_converted(files: &mut [File], index: usize) {
     let wav = convert::wav_name(&files[index].name);
-    if convert::is_wav(&files[index]) && input::find(files, &wav).is_none() {
+    if convert::is_wav(&files[index]) && find(files, &wav).is_none() {
         files[index].name = wav;
     }
 }

@@ -6,22 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use fatfs::{FileSystem, FsOptions};
 
-use crate::piece::Piece;
-use crate::{convert, input};
-
-/// The scene that plays at boot.
-pub const AUTORUN: &str = "AUTORUN.SCN";
-
-/// The scene that plays when there is no [`AUTORUN`].
-pub const DEMO: &str = "DEMO.SCN";
-
-/// Whether a file's name marks it as a scene.
-pub fn is_scene(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scn"))
-}
+use super::{AUTORUN, DEMO};
+use crate::audio::convert;
+use crate::host::input;
+use crate::scene::Piece;
 
 /// Reads a floppy image from the host.
-pub fn load(path: &Path) -> Result<Vec<u8>> {
+pub fn image(path: &Path) -> Result<Vec<u8>> {
     let image = input::read(path)?;
     mount(&image).with_context(|| format!("{} is not a FAT floppy image", path.display()))?;
     Ok(image)

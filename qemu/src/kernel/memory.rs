@@ -1,0 +1,29 @@
+//! The memory that the kernel needs for a disk's files and sounds.
+
+use anyhow::{Context, Result};
+use object::{Object, ObjectSymbol};
+use sb16::sound::SoundFile;
+
+use super::{ELF, SYSTEM_FILE};
+
+/// The memory of the smallest PC.
+pub const LEAST_MEGABYTES: usize = 4;
+/// The most memory that the kernel uses.
+pub const MOST_MEGABYTES: usize = 15;
+
+/// The memory that the kernel decodes a file into: none, if it plays where it lies.
+pub fn decoded_bytes(file: &[u8]) -> usize {
+    let decoded = SoundFile::parse(file).ok().filter(|sound| sound.in_place().is_none());
+    decoded.map_or(0, |sound| sound.decoded_samples().saturating_mul(size_of::<i16>()))
+}
+
+/// The memory of a PC that can hold a disk with `bytes` of files, and of sounds decoded from them.
+pub fn megabytes_for(bytes: usize) -> Result<usize> {
+    /// What a BIOS may keep at the top, and the disk's FAT and root.
+    const RESERVED: usize = (128 + 7) << 10;
+    let elf = object::File::parse(ELF)?;
+    let start = elf.symbol_by_name("__disk_start").context("the kernel has no __disk_start")?;
+    // The kernel takes back the room of its own file.
+    let end = (bytes - SYSTEM_FILE.len()).saturating_add(start.address() as usize + RESERVED);
+    Ok(end.div_ceil(1 << 20).max(LEAST_MEGABYTES))
+}
