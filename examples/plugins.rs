@@ -119,7 +119,7 @@ fn listen() -> Result<[[i16; 2]; 4], Box<dyn Error>> {
         let mut thirds = [[[0_i16; 2]; 44_100 / 12]; 3];
         for third in &mut thirds {
             player.pump();
-            mixer.fill(bytemuck::cast_slice_mut(third));
+            mixer.fill_i16(third.as_flattened_mut());
         }
         [0, 1].map(|ear| thirds[1].iter().map(|frame| frame[ear]).fold(0, i16::max))
     }))

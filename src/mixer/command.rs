@@ -111,6 +111,9 @@ pub enum MixerError {
         /// The sound's length.
         frames: usize,
     },
+    /// A [`Feed`](super::Feed) keeps nothing to go back to.
+    #[error("a feed cannot loop: write the sound again")]
+    LoopedFeed,
     /// A rate outside [`RATES_HZ`](super::RATES_HZ).
     #[error("a rate of {rate_hz} Hz is outside 1000 to 768000")]
     Rate {

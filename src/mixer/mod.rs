@@ -13,7 +13,7 @@
 //!
 //! // The interrupt handler or audio callback.
 //! let mut frames = [[0_i16; 2]; 6];
-//! mixer.fill(bytemuck::cast_slice_mut(&mut frames));
+//! mixer.fill_i16(frames.as_flattened_mut());
 //! assert_eq!(frames, [[1, 0], [2, 0], [3, 1], [0, 2], [0, 3], [0, 0]]);
 //! # Ok::<(), sb16::mixer::MixerError>(())
 //! ```
@@ -35,6 +35,7 @@ mod demand;
 mod desk;
 mod director;
 mod engine;
+mod feed;
 mod governor;
 mod link;
 mod master;
@@ -52,17 +53,18 @@ mod workload;
 pub use command::{Command, Ending, Event, MixerError, VoiceId};
 pub use controller::{Controller, Status};
 pub use director::{Director, Seat};
+pub use feed::{Feed, Feeder};
 pub use governor::Shed;
 pub use link::Queues;
 pub use play::Play;
 pub use quality::Quality;
 
-use crate::Format;
 use crate::reverb::{Buses, ReverbTimes};
-use crate::signal::{BLOCK_FRAMES, Loops};
+use crate::signal::{BLOCK_FRAMES, Loops, widen};
 pub use crate::signal::{Gain, Pan, Pitch};
 use crate::slot::Slot;
 use crate::spatial::{Home, Machine, PluginMemory};
+use crate::{Bits, Format};
 use capacity::Load;
 use desk::Sums;
 use engine::Engine;
@@ -188,6 +190,22 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
             self.engine.mix_block(&mut self.memory, out);
         } else {
             self.fill_in_pieces(out);
+        }
+    }
+
+    /// [`fill`](Self::fill) for a callback or DAC that takes interleaved 16-bit samples. Those of an
+    /// 8-bit format are widened.
+    pub fn fill_i16(&mut self, out: &mut [i16]) {
+        match self.format().bits {
+            Bits::Sixteen => {
+                self.fill(bytemuck::cast_slice_mut(out));
+                out.iter_mut().for_each(|sample| *sample = i16::from_le(*sample));
+            }
+            Bits::Eight => out.fill_with(|| {
+                let mut byte = [0];
+                self.fill(&mut byte);
+                widen(byte[0])
+            }),
         }
     }
 

@@ -1,13 +1,21 @@
 //! How a sound is to be played.
 
-use super::{Gain, MixerError, Pan, Pitch, RATES_HZ};
+use super::feed::Stream;
+use super::{Feeder, Gain, MixerError, Pan, Pitch, RATES_HZ};
 use crate::sound::Sound;
+
+/// Where a voice's samples come from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Material {
+    Whole(Sound<'static>),
+    Fed(Stream),
+}
 
 /// A sound and its settings, for [`Controller::play`](super::Controller::play).
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Play {
-    pub(super) sound: Sound<'static>,
+    pub(super) material: Material,
     pub(super) gain: Gain,
     pub(super) pan: Pan,
     pub(super) pitch: Pitch,
@@ -22,8 +30,17 @@ impl Play {
 
     /// Once through, unchanged, on both sides.
     pub const fn new(sound: Sound<'static>) -> Self {
+        Self::of(Material::Whole(sound))
+    }
+
+    /// What `feeder` writes, until it is finished. It cannot be [looped](Self::looped).
+    pub const fn fed(feeder: &Feeder) -> Self {
+        Self::of(Material::Fed(feeder.0))
+    }
+
+    const fn of(material: Material) -> Self {
         Self {
-            sound,
+            material,
             gain: Gain::UNITY,
             pan: Pan::CENTER,
             pitch: Pitch::NORMAL,
@@ -65,13 +82,25 @@ impl Play {
         Self { looped: true, ..self }
     }
 
+    /// A stream is a sound with no samples yet.
+    pub(super) fn sound(&self) -> Sound<'static> {
+        match self.material {
+            Material::Whole(sound) => sound,
+            Material::Fed(stream) => Sound::from_i16(&[], stream.rate_hz, stream.channels),
+        }
+    }
+
     /// Whether a mixer with this `PSDMAX` could play it.
     pub(crate) fn check(&self, psdmax: usize) -> Result<(), MixerError> {
-        let (rate_hz, frames) = (self.sound.rate_hz(), self.sound.frames());
+        let sound = self.sound();
+        let (rate_hz, frames) = (sound.rate_hz(), sound.frames());
         if !RATES_HZ.contains(&rate_hz) {
             return Err(MixerError::Rate { rate_hz });
         }
-        let points = self.sound.loop_points();
+        if self.looped && matches!(self.material, Material::Fed(_)) {
+            return Err(MixerError::LoopedFeed);
+        }
+        let points = sound.loop_points();
         if self.looped && (points.is_empty() || points.end > frames) {
             return Err(MixerError::LoopPoints { start: points.start, end: points.end, frames });
         }

@@ -1,8 +1,10 @@
 //! Turns a sound of any format and rate into 16-bit samples at the output rate.
 
+use super::feed::Drain;
+use super::play::Material;
 use super::{Pitch, Play};
 use crate::Channels;
-use crate::signal::{BLOCK_FRAMES, Block, Effort, Loops, PHASE_BITS, PHASE_ONE, fold};
+use crate::signal::{BLOCK_FRAMES, Block, Effort, Loops, PHASE_BITS, PHASE_ONE, fold, widen};
 use crate::sound::{Samples, Sound};
 
 /// Holds source samples that must be converted or joined before they are resampled.
@@ -31,6 +33,8 @@ struct Position {
 
 pub(super) struct Reader {
     sound: Sound<'static>,
+    /// Stands in for the sound's samples. Frame 0 is then the first that is waiting in it.
+    drain: Option<Drain>,
     /// The samples up to `end`, if they are already in the internal format; otherwise empty.
     native: &'static [i16],
     /// The frame after the last of the sound, or of its loop.
@@ -47,7 +51,7 @@ pub(super) struct Reader {
 
 impl Reader {
     pub fn new(play: &Play, rate_hz: u32) -> Self {
-        let Play { sound, pitch, looped, .. } = *play;
+        let (Play { pitch, looped, .. }, sound) = (*play, play.sound());
         let end = if looped { sound.loop_points().end } else { sound.frames() };
         let native = match (sound.samples(), sound.channels()) {
             (Samples::I16(samples), Channels::Mono) => &samples[..end],
@@ -55,6 +59,10 @@ impl Reader {
         };
         let mut reader = Self {
             sound,
+            drain: match play.material {
+                Material::Whole(_) => None,
+                Material::Fed(stream) => Some(Drain::new(stream)),
+            },
             native,
             end,
             loop_start: looped.then_some(sound.loop_points().start),
@@ -108,12 +116,34 @@ impl Reader {
         converting + if self.needs_no_resampling() { 0 } else { effort.resample }
     }
 
+    fn is_growing(&self) -> bool {
+        self.drain.as_ref().is_some_and(|drain| !drain.is_finished)
+    }
+
+    /// Takes in what has been fed, and says for how many output frames that is enough.
+    #[inline]
+    pub fn take_in(&mut self) -> usize {
+        let Some(drain) = &mut self.drain else { return usize::MAX };
+        self.end = drain.look();
+        let waiting = self.end.saturating_sub(self.at.index);
+        if !self.is_growing() {
+            usize::MAX
+        } else if self.needs_no_resampling() {
+            waiting
+        } else {
+            // The last frame is only a neighbour to interpolate with. No block gets through 65,536.
+            let span_q15 = (waiting.saturating_sub(1).min(1 << 16) as u32 * PHASE_ONE)
+                .saturating_sub(self.at.phase_q15);
+            span_q15.div_ceil(self.step_q15.max(1)) as usize
+        }
+    }
+
     /// The output frames until the sound runs out, if that may be within a block.
     #[inline]
     pub fn frames_left(&self) -> Option<usize> {
         let source_left = self.end.saturating_sub(self.at.index);
         let most_per_block = ((self.step_q15 >> PHASE_BITS) as usize + 2) * BLOCK_FRAMES;
-        if self.is_looped() || source_left > most_per_block {
+        if self.is_looped() || source_left > most_per_block || self.is_growing() {
             return None;
         }
         let into_frame_q32 = (u64::from(self.at.phase_q15) << FINE_BITS) + u64::from(self.owed_q32);
@@ -218,6 +248,16 @@ impl Reader {
         self.owed_q32 += self.shortfall_q32 * frames as u32;
     }
 
+    /// Lets a feed write over what has been passed, and tells it if it came up short.
+    #[inline]
+    pub fn give_back(&mut self, starved_frames: usize) {
+        if let Some(drain) = &mut self.drain {
+            let passed = self.at.index.min(self.end);
+            drain.release(passed, starved_frames);
+            (self.at.index, self.end) = (self.at.index - passed, self.end - passed);
+        }
+    }
+
     /// Adds what the block's steps fell short by.
     #[inline]
     pub fn end_block(&mut self) {
@@ -251,7 +291,9 @@ impl Reader {
 
     /// The format is tested here, once for each run.
     fn convert(&self, index: usize, side: Side, out: &mut [i16]) {
-        let widen = |byte: u8| (i16::from(byte) - 0x80) << 8;
+        if let Some(drain) = &self.drain {
+            return take_fed(drain.samples_from(index), self.sound.channels(), side, out);
+        }
         match (self.sound.samples(), self.sound.channels()) {
             (Samples::I16(mono), Channels::Mono) => {
                 out.copy_from_slice(&mono[index..][..out.len()])
@@ -277,5 +319,20 @@ fn pick<T: Copy>(stereo: &[T], side: Side, out: &mut [i16], widen: impl Fn(T) ->
         Side::Left => map(frames, out, |[left, _]| widen(left)),
         Side::Right => map(frames, out, |[_, right]| widen(right)),
         Side::Folded => map(frames, out, |[left, right]| fold(widen(left), widen(right))),
+    }
+}
+
+fn take_fed(
+    mut samples: impl Iterator<Item = i16>,
+    channels: Channels,
+    side: Side,
+    out: &mut [i16],
+) {
+    let mut next = || samples.next().unwrap_or_default();
+    match (channels, side) {
+        (Channels::Mono, _) => out.fill_with(next),
+        (_, Side::Left) => out.fill_with(|| [next(), next()][0]),
+        (_, Side::Right) => out.fill_with(|| [next(), next()][1]),
+        (_, Side::Folded) => out.fill_with(|| fold(next(), next())),
     }
 }

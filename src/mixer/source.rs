@@ -95,6 +95,7 @@ impl Source {
         window: &mut Window,
         loops: Loops,
     ) {
+        let ready = self.reader.take_in();
         let fade_left = (self.paused || self.stopped).then(|| self.envelope.frames_left());
         let until_over = match self.over_for {
             Some(_) => 0,
@@ -103,7 +104,8 @@ impl Source {
                 self.reader.frames_left().unwrap_or(usize::MAX).min(until_stopped)
             }
         };
-        let audible = frames.min(until_over).min(fade_left.unwrap_or(frames));
+        let wanted = frames.min(until_over).min(fade_left.unwrap_or(frames));
+        let audible = wanted.min(ready);
 
         for (side, out) in sides {
             let (out, silent) = out.split_at_mut(audible);
@@ -117,6 +119,7 @@ impl Source {
             }
         }
         self.reader.skip(audible);
+        self.reader.give_back(wanted - audible);
         self.envelope.skip(frames);
         if audible == until_over {
             self.over_for = Some(self.over_for.unwrap_or(0) + frames - audible);

@@ -55,7 +55,7 @@ impl Voice {
                 Route::Plugins(if chain.folds_to_mono() {
                     Channels::Mono
                 } else {
-                    play.sound.channels()
+                    play.sound().channels()
                 })
             }
             (None, Some(frames)) => Route::Delayed(Delay::new(frames)),

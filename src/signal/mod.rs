@@ -73,3 +73,9 @@ pub(crate) fn saturate(sample: i32) -> i16 {
 pub(crate) fn fold(left: i16, right: i16) -> i16 {
     ((i32::from(left) + i32::from(right)) >> 1) as i16
 }
+
+/// An unsigned 8-bit sample to the internal format.
+#[inline]
+pub(crate) fn widen(byte: u8) -> i16 {
+    (i16::from(byte) - 0x80) << 8
+}

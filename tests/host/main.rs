@@ -10,6 +10,7 @@ mod driver_models;
 mod driver_random;
 mod driver_rig;
 mod driver_stream;
+mod feed;
 mod measure;
 mod mixer_control;
 mod mixer_model;

@@ -28,7 +28,7 @@ impl<const PSDMAX: usize, const VOICES: usize> Rig<PSDMAX, VOICES> {
 
     pub fn frames(&mut self, count: usize) -> Vec<Frame> {
         let mut frames = vec![[0; 2]; count];
-        self.mixer.fill(bytemuck::cast_slice_mut(&mut frames));
+        self.mixer.fill_i16(frames.as_flattened_mut());
         frames
     }
 

@@ -46,7 +46,7 @@ const FINE_RATE_HZ: u32 = 32_000;
 /// director.advance(&mut control, horizon)?;
 ///
 /// let mut frames = [[0_i16; 2]; 512];
-/// mixer.fill(bytemuck::cast_slice_mut(&mut frames));
+/// mixer.fill_i16(frames.as_flattened_mut());
 /// assert!(frames[441].iter().all(|ear| ear.abs_diff(1000) < 5));
 /// # Ok::<(), sb16::mixer::MixerError>(())
 /// ```
