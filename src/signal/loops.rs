@@ -50,6 +50,7 @@ pub(super) struct Stage {
     pub is_started: bool,
     /// The last quad leaves 16-bit samples at the start of the totals, which saves a pass. It must
     /// not be the one that starts them.
+    #[allow(dead_code, reason = "only the x86 loops read it")]
     pub closes: bool,
 }
 
@@ -138,7 +139,7 @@ impl Loops {
             CpuPath::Mmx => Self(&super::mmx::TABLE),
             #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
             CpuPath::Sse2 => Self(&super::sse2::TABLE),
-            #[cfg(all(feature = "x86", target_arch = "x86_64"))]
+            #[cfg(all(feature = "x86", target_arch = "x86_64", target_feature = "sse2"))]
             CpuPath::Avx2 => Self(&super::avx2::TABLE),
             _ => Self::SCALAR,
         }

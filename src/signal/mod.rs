@@ -9,7 +9,8 @@
 //! | position between two samples | Q15 |
 
 mod adder;
-#[cfg(all(feature = "x86", target_arch = "x86_64"))]
+// Its intrinsics do not compile for a soft-float target, such as a kernel's.
+#[cfg(all(feature = "x86", target_arch = "x86_64", target_feature = "sse2"))]
 mod avx2;
 mod batch;
 mod gain;
