@@ -61,13 +61,13 @@ impl Host for Listener {
     fn take_irqs(&mut self) -> u16 {
         let fired = interrupts::take_fired();
         // A line with no handler is masked each time that it fires.
-        IRQS.into_iter().for_each(pic::unmask);
+        IRQS.iter().copied().for_each(pic::unmask);
         fired
     }
 }
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        IRQS.into_iter().for_each(pic::mask);
+        IRQS.iter().copied().for_each(pic::mask);
     }
 }

@@ -70,7 +70,7 @@ impl Blaster {
         let among = |value: Option<u8>, all: &[u8]| value.is_none_or(|value| all.contains(&value));
         if !POSSIBLE_BASES.contains(&self.base) || !self.base.is_multiple_of(PORTS_PER_CARD) {
             Err(BlasterError::Port)
-        } else if !among(self.irq, &IRQS) {
+        } else if !among(self.irq, IRQS) {
             Err(BlasterError::Irq)
         } else if !among(self.dma8, &BYTE_CHANNELS) {
             Err(BlasterError::Dma8)

@@ -103,6 +103,19 @@ fn bytes_to_page_end(physical: usize) -> usize {
 ///
 /// It takes twice that, so that wherever the linker puts it one stretch is clear of a 64 KB line.
 /// It lands in `.bss`, which the kernel must keep below 16 MB.
+///
+/// ```
+/// use sb16::driver::StaticDmaBuffer;
+///
+/// static RING: StaticDmaBuffer<8192> = StaticDmaBuffer::new();
+///
+/// // A kernel with paging asks its page tables. These put the static just short of a line.
+/// let to_physical = |_address| 0x11_F000;
+/// // SAFETY: it is claimed once, and no card will play from it.
+/// let ring = unsafe { RING.claim(to_physical) }?;
+/// assert_eq!((ring.physical_address(), ring.capacity()), (0x12_0000, 8192));
+/// # Ok::<(), sb16::driver::BufferError>(())
+/// ```
 #[derive(Debug)]
 #[repr(align(4))]
 pub struct StaticDmaBuffer<const BYTES: usize>(UnsafeCell<[[u8; BYTES]; 2]>);

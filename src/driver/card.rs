@@ -5,14 +5,33 @@ use embedded_hal::delay::DelayNs;
 use super::dsp::Dsp;
 use super::model::Family;
 use super::spec::{ct1345, ct1745};
-use super::{Blaster, Capabilities, DriverError, Pnp, Ports, Resources, Version, Volume};
+use super::{
+    Blaster, Capabilities, DriverError, Pnp, PortDelay, Ports, Resources, Version, Volume,
+};
 use crate::{Bits, Format};
 
 /// A card that has answered, is silent, and has its volume at [`Volume::MODERATE`].
 ///
 /// To try again after an error, pass copies of the ports and the delay, or `&mut` references.
+///
+/// Here the software card of the `sim` feature stands for a PC:
+///
+/// ```
+/// # #[cfg(feature = "sim")] {
+/// use sb16::Format;
+/// use sb16::driver::Card;
+/// use sb16::sim::{Machine, Model, Profile};
+///
+/// let pc = Machine::new(Profile::new(Model::Sb16).irq(10));
+/// let card = Card::scan(pc.clone(), pc.clone(), |probe| println!("Trying {probe}"))?;
+/// assert_eq!(card.model(), "Sound Blaster 16");
+/// assert_eq!(card.blaster().to_string(), "A220 I10 D1 H5 T6");
+/// assert_eq!(card.grant(Format::CD), Format::CD);
+/// # }
+/// # Ok::<(), sb16::driver::DriverError>(())
+/// ```
 #[derive(Debug)]
-pub struct Card<P, D> {
+pub struct Card<P, D = PortDelay<P>> {
     pub(super) dsp: Dsp<P, D>,
     pub(super) resources: Resources,
     pub(super) pnp: Option<Pnp>,

@@ -88,6 +88,9 @@ pub enum DriverError {
         "a half of {0} frames cannot be played; use {MIN_HALF_FRAMES} or more, making a multiple of 4 bytes"
     )]
     BadHalfLength(usize),
+    /// The memory cannot be played from.
+    #[error(transparent)]
+    BadBuffer(#[from] BufferError),
     /// Two halves do not fit in the DMA buffer.
     #[error("two halves need {needed} bytes, but the DMA buffer has {available}")]
     BufferTooSmall {

@@ -6,7 +6,7 @@ use super::model::Family;
 use super::playback::Transfer;
 use super::ring::Which;
 use super::spec::dsp::FIFO_SAMPLES;
-use super::{Ports, Stream};
+use super::{PortDelay, Ports, Stream};
 use crate::Format;
 
 impl<P: Ports, D: DelayNs> Stream<P, D> {
@@ -79,14 +79,21 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
 
 /// The half of the ring that the card has just left.
 #[derive(Debug)]
-#[must_use = "fill `bytes`, then call `finish`"]
-pub struct Half<'s, P, D> {
+#[must_use = "call `fill`, or fill `bytes` and call `finish`"]
+pub struct Half<'s, P, D = PortDelay<P>> {
     stream: &'s mut Stream<P, D>,
     transfer: Transfer,
     which: Which,
 }
 
 impl<P: Ports, D: DelayNs> Half<'_, P, D> {
+    /// Gives `fill` the [`bytes`](Self::bytes), then [finishes](Self::finish): all that a handler
+    /// needs if it keeps interrupts off.
+    pub fn fill(mut self, fill: impl FnOnce(&mut [u8])) {
+        fill(self.bytes());
+        self.finish();
+    }
+
     /// The memory to fill: whole frames, aligned to 4 bytes, still holding the last lap's samples.
     /// This touches no port, so interrupts may be on.
     pub fn bytes(&mut self) -> &mut [u8] {

@@ -5,7 +5,7 @@
 //!
 //! ```no_run
 //! # #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
-//! # fn main() -> Result<(), Box<dyn core::error::Error>> {
+//! # fn main() -> Result<(), sb16::driver::DriverError> {
 //! # fn render(_: &mut [u8]) {}
 //! # fn unmask_irq(_: u8) {}
 //! # fn end_of_interrupt() {}
@@ -22,9 +22,8 @@
 //! unmask_irq(stream.card().resources().irq);
 //!
 //! // In the handler of that IRQ:
-//! if let Some(mut half) = stream.acknowledge() {
-//!     render(half.bytes());
-//!     half.finish();
+//! if let Some(half) = stream.acknowledge() {
+//!     half.fill(render);
 //! }
 //! end_of_interrupt();
 //! # Ok(())
@@ -35,6 +34,7 @@
 //!
 //! That serves any SB16 or AWE. [`Card::find`] also probes for the wiring of older cards and takes
 //! a [`Blaster`] line, [`Stream::watch`] recovers from faults, and [`Stream::check`] diagnoses them.
+//! The repository's `examples/kernel` is a whole Multiboot kernel to copy.
 //!
 //! # Interrupts
 //!

@@ -38,6 +38,13 @@ bitflags! {
     }
 }
 
+#[cfg(feature = "defmt")]
+impl defmt::Format for Capabilities {
+    fn format(&self, f: defmt::Formatter) {
+        defmt::write!(f, "Capabilities({=u16:#b})", self.bits());
+    }
+}
+
 /// Each can do all that those before it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Family {

@@ -107,7 +107,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         let mut fired_before = 0;
         for _ in 0..IRQ_TRIALS {
             let fired = self.irq_trial(source.as_mut(), host)?;
-            if let Some(irq) = first_in(&IRQS, fired & fired_before) {
+            if let Some(irq) = first_in(IRQS, fired & fired_before) {
                 return Ok(Some(irq));
             }
             fired_before |= fired;

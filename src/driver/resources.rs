@@ -3,7 +3,7 @@
 use crate::Bits;
 
 /// The lines that a card can be on, likeliest first. A card set to IRQ 2 arrives on 9.
-pub const IRQS: [u8; 8] = [5, 7, 10, 9, 3, 11, 12, 15];
+pub const IRQS: &[u8] = &[5, 7, 10, 9, 3, 11, 12, 15];
 /// Likeliest first.
 pub(super) const BYTE_CHANNELS: [u8; 3] = [1, 3, 0];
 

@@ -9,7 +9,8 @@ use crate::Bits;
 
 /// The ports that a search tries, in order. An NE2000 at 0x280 can hang when it is probed, so that
 /// comes last.
-pub const BASE_PORTS: [u16; 4] = [0x220, 0x240, 0x260, 0x280];
+pub const BASE_PORTS: &[u16] = &SEARCH_ORDER;
+const SEARCH_ORDER: [u16; 4] = [0x220, 0x240, 0x260, 0x280];
 
 impl<P: Ports, D: DelayNs> Card<P, D> {
     /// Opens the first SB16 or AWE at one of [`BASE_PORTS`] or on Plug and Play, and gives it an
@@ -32,6 +33,34 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
 
     /// Opens any Sound Blaster. What `given` names is taken on trust; the rest is asked of the
     /// card, or found by making it interrupt and play silence from `buffer`.
+    ///
+    /// ```
+    /// # #[cfg(feature = "sim")] {
+    /// use core::time::Duration;
+    /// use sb16::driver::{Card, Host, Probe};
+    /// use sb16::sim::{Machine, Model, Profile};
+    ///
+    /// struct Kernel(Machine);
+    ///
+    /// impl Host for Kernel {
+    ///     fn announce(&mut self, probe: Probe) {
+    ///         println!("Trying {probe}");
+    ///     }
+    ///
+    ///     fn take_irqs(&mut self) -> u16 {
+    ///         let fired = core::iter::from_fn(|| self.0.wait_for_irq(Duration::ZERO));
+    ///         fired.fold(0, |lines, irq| lines | 1 << irq)
+    ///     }
+    /// }
+    ///
+    /// // An SB Pro cannot say how its jumpers are set.
+    /// let pc = Machine::new(Profile::new(Model::SbPro).irq(10).dma8(3));
+    /// let mut ring = pc.dma_buffer(0x2_0000, 8192)?;
+    /// let card = Card::find(pc.clone(), pc.clone(), None, &mut ring, &mut Kernel(pc))?;
+    /// assert_eq!(card.blaster().to_string(), "A220 I10 D3 T4");
+    /// # }
+    /// # Ok::<(), sb16::driver::DriverError>(())
+    /// ```
     pub fn find(
         ports: P,
         delay: D,
@@ -86,7 +115,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         };
 
         // A card with jumpers comes first, as a Plug and Play one could be put on top of it.
-        let [usual @ .., risky] = BASE_PORTS;
+        let [usual @ .., risky] = SEARCH_ORDER;
         let is_found = usual.into_iter().any(|base| holds_card(&mut dsp, base))
             || survey.audio.is_none() && holds_card(&mut dsp, risky);
         if is_found {
@@ -95,7 +124,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         }
         let Some(audio) = survey.audio.filter(|audio| given.is_none() || audio.base.is_none())
         else {
-            let no_card = DriverError::NoCard { tried: &BASE_PORTS };
+            let no_card = DriverError::NoCard { tried: BASE_PORTS };
             return Err(given.map_or(no_card, |given| DriverError::NoAnswer(given.base)));
         };
         let base = audio.enable(&mut dsp, &survey, given)?;

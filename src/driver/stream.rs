@@ -8,7 +8,7 @@ use super::dma::Channel;
 use super::playback::Transfer;
 use super::ring::{Ring, Which};
 use super::watchdog::Watchdog;
-use super::{Card, DmaBuffer, DriverError, Ports, Volume};
+use super::{Card, DmaBuffer, DriverError, PortDelay, Ports, Volume};
 use crate::Format;
 
 /// What a [`Stream`] is doing.
@@ -25,8 +25,45 @@ pub enum State {
 }
 
 /// A card and the memory that it plays from. See the [module](super) for the interrupt rules.
+///
+/// It is [`Send`], so a lock in a `static` can share it with the IRQ handler. Dropping it does not
+/// stop the card: call [`stop`](Self::stop) or [`release`](Self::release).
+///
+/// Here the software card of the `sim` feature stands for a PC:
+///
+/// ```
+/// # #[cfg(feature = "sim")] {
+/// use core::time::Duration;
+/// use sb16::driver::{Card, Stream};
+/// use sb16::sim::{Machine, Model};
+/// use sb16::{Bits, Channels, Format};
+///
+/// let mut ramp = 0_i16..;
+/// let mut render = |bytes: &mut [u8]| {
+///     for (sample, value) in bytes.chunks_exact_mut(2).zip(&mut ramp) {
+///         sample.copy_from_slice(&value.to_le_bytes());
+///     }
+/// };
+///
+/// let pc = Machine::new(Model::Sb16);
+/// let card = Card::scan(pc.clone(), pc.clone(), |_| {})?;
+/// let mut stream = Stream::new(card, pc.dma_buffer(0x2_0000, 4096)?);
+/// stream.start(Format::new(22_050, Bits::Sixteen, Channels::Mono), 1024, &mut render)?;
+/// for _ in 0..5 {
+///     pc.wait_for_irq(Duration::from_secs(1));
+///     if let Some(half) = stream.acknowledge() {
+///         half.fill(&mut render);
+///     }
+/// }
+///
+/// let heard = pc.take_frames();
+/// assert!(heard.iter().map(|frame| frame.left).take(5000).eq(0..5000));
+/// assert_eq!(stream.underruns(), 0);
+/// # }
+/// # Ok::<(), sb16::driver::DriverError>(())
+/// ```
 #[derive(Debug)]
-pub struct Stream<P, D> {
+pub struct Stream<P, D = PortDelay<P>> {
     pub(super) card: Card<P, D>,
     pub(super) buffer: DmaBuffer,
     pub(super) transfer: Option<Transfer>,

@@ -72,6 +72,28 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
     /// It makes up for a lost IRQ, restarts a card that has stopped, and gives up a dead 16-bit
     /// DMA channel for the 8-bit one; `fill` is given the halves that this frees. If none of that
     /// helps, the stream stops, and the error names the cause.
+    ///
+    /// ```
+    /// # #[cfg(feature = "sim")] {
+    /// # use core::time::Duration;
+    /// # use sb16::driver::{Card, Recovery, Stream};
+    /// # use sb16::sim::{Fault, Machine, Model};
+    /// # let pc = Machine::new(Model::Sb16);
+    /// # let card = Card::scan(pc.clone(), pc.clone(), |_| {})?;
+    /// # let mut stream = Stream::new(card, pc.dma_buffer(0x2_0000, 8192)?);
+    /// # let render = |bytes: &mut [u8]| bytes.fill(0);
+    /// stream.start(sb16::Format::CD, 1024, render)?;
+    /// pc.inject(Fault::LostIrq);
+    /// let recovery = loop {
+    ///     pc.run(Duration::from_millis(5));
+    ///     if let Some(recovery) = stream.watch(pc.now().as_millis() as u32, render)? {
+    ///         break recovery;
+    ///     }
+    /// };
+    /// assert_eq!(recovery, Recovery::LostIrq);
+    /// # }
+    /// # Ok::<(), sb16::driver::DriverError>(())
+    /// ```
     pub fn watch(
         &mut self,
         now_ms: u32,

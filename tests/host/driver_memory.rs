@@ -1,7 +1,7 @@
 //! The memory that a card may play from.
 
 use sb16::Format;
-use sb16::driver::{BufferError, StaticDmaBuffer, Stream};
+use sb16::driver::{BufferError, DriverError, StaticDmaBuffer, Stream};
 use sb16::sim::{Fault, Machine, Model};
 
 use crate::driver_rig::{HALF_FRAMES, Player, RING_ADDRESS, RING_BYTES};
@@ -79,4 +79,10 @@ fn a_static_buffer_avoids_the_64_kb_line_wherever_it_lies() {
         assert!(buffer.physical_address() >= start);
         assert!(buffer.physical_address() + 8192 <= start + size_of_val(&ROOM));
     }
+}
+
+#[test]
+fn a_refused_buffer_keeps_its_message_as_a_driver_error() {
+    let error = DriverError::from(BufferError::Above16Mb(0x100_0000));
+    assert_eq!(error.to_string(), "the DMA buffer at 0x1000000 does not lie below 16 MB");
 }

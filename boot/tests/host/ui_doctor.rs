@@ -74,7 +74,7 @@ fn a_card_without_sixteen_bits_is_healthy_and_is_tested_with_eight() {
 #[test]
 fn with_no_card_the_settings_can_be_typed_and_tried() {
     use Key::{Down, Enter, Escape, Right, Up};
-    let mut rig = Rig::on(&[], |pc| pc.absence = Some(DriverError::NoCard { tried: &BASE_PORTS }));
+    let mut rig = Rig::on(&[], |pc| pc.absence = Some(DriverError::NoCard { tried: BASE_PORTS }));
     rig.shows(&["No sound card", "ports 0x220, 0x240, 0x260, 0x280.", "cannot be found."]);
     rig.press(&[Escape]).type_in("3").shows(&["Nothing can play"]).type_in(" 5").shows(&["0x280"]);
 

@@ -164,7 +164,7 @@ fn choose(audio: &Audio, held: &Survey, given: Option<Blaster>) -> Option<Resour
     let [bytes, words] = audio.channels.map(|offered| offered & !held.channels);
     Some(Resources {
         base: given.base,
-        irq: given.irq.or(first_in(&IRQS, audio.irqs & !held.irqs))?,
+        irq: given.irq.or(first_in(IRQS, audio.irqs & !held.irqs))?,
         dma8: given.dma8.or(first_in(&BYTE_CHANNELS, bytes))?,
         dma16: first_in(&WORD_CHANNELS, given.dma16.map_or(words, |channel| 1 << channel)),
     })

@@ -143,7 +143,7 @@ impl Survey {
         for register in register::PORTS {
             let port = read_port(bus, register);
             self.holds_midi_port |= BASES_OVER_MIDI.contains(&port);
-            for (bit, base) in BASE_PORTS.into_iter().enumerate() {
+            for (bit, &base) in BASE_PORTS.iter().enumerate() {
                 bases |= u8::from((base..base + PORTS_PER_CARD).contains(&port)) << bit;
             }
         }
