@@ -7,6 +7,7 @@ mod cards;
 mod converting;
 mod default_disk;
 mod endurance;
+mod examples;
 mod faults;
 mod keys;
 mod one_sound_everywhere;

@@ -1,0 +1,5 @@
+/* Put your chip's memory here. */
+MEMORY {
+    FLASH : ORIGIN = 0x00000000, LENGTH = 256K
+    RAM   : ORIGIN = 0x20000000, LENGTH = 256K
+}
