@@ -55,8 +55,7 @@ fn a_folder_starts_with_its_two_dot_entries() {
 #[test]
 fn the_disk_fills_to_its_last_byte_and_overflow_is_measured() {
     const DATA_SECTORS: usize = 2847;
-    let mut empty = floppy::build(&[]).unwrap();
-    let kernel_bytes = Volume::mount(&mut empty).unwrap().0.read("SB16.SYS").unwrap().len();
+    let kernel_bytes = sb16_tool::kernel::SYSTEM_FILE.len();
     let room = DATA_SECTORS * 512 - kernel_bytes.next_multiple_of(512);
 
     floppy::build(&[file("FULL", room)]).unwrap();

@@ -7,7 +7,7 @@ use crate::support::{Desk, assert_close, assert_mentions};
 #[test]
 fn is_a_clean_fat12_floppy_before_and_after_mtools_writes_to_it() {
     let desk = Desk::new();
-    assert_mentions(&desk.run("sb16 image -o DISK.IMG"), &["DEMO.SCN", "KB free"]);
+    assert_mentions(&desk.run("sb16 image -o DISK.IMG"), &["the demo", "KB free"]);
     assert_eq!(desk.read("DISK.IMG").len(), 80 * 2 * 18 * 512);
     assert_mentions(&desk.run("fsck.fat -nv DISK.IMG"), &["12 bit entries"]);
 

@@ -68,8 +68,7 @@ fn files_plays_a_sound_from_a_folder_at_the_volume_set_and_names_a_bad_one() {
     desk.write("BAD.WAV", "not a sound");
     desk.write("My sounds/Cut short.wav", &sound.to_wav().unwrap()[..44 + 2 * 4000]);
     let mut pc = menu(&desk, "BAD.WAV 'My sounds'", &[]);
-    assert_mentions(&drive(&mut pc, "4 down ret", "Cannot play the sound"), &["BAD.WAV: "]);
-    let screen = drive(&mut pc, "spc up ret ret", "Stopped");
+    let screen = drive(&mut pc, "4 ret ret", "Stopped");
     assert_mentions(
         &screen,
         &["A:/My sounds/", "Cut short.wav: the file is cut off", "44100 Hz 16-bit mono"],
@@ -79,6 +78,7 @@ fn files_plays_a_sound_from_a_folder_at_the_volume_set_and_names_a_bad_one() {
     let before = recorded();
     pc.press(&["ret"]).unwrap();
     pc.guest.wait_for_or("no such line", || recorded() > before + 4 * 8000).unwrap();
+    drive(&mut pc, "left end ret", "BAD.WAV: not a WAV or VOC file");
 
     let left: Vec<_> = pc.finish().unwrap().channel(0).collect();
     assert!(left[..4000] == sound.samples[..4000]);
@@ -95,14 +95,14 @@ fn a_sound_that_decodes_to_most_of_the_memory_plays_after_another() {
     // In mu-law the byte 0x00 is -32124, and 0x80 is 32124.
     for (name, sample) in [("LOW.WAV", i16::MIN), ("HIGH.WAV", 0)] {
         let format = Format::new(44_100, Bits::Eight, Channels::Mono);
-        let mut wav = Audio { format, samples: vec![sample; 250_000] }.to_wav().unwrap();
+        let mut wav = Audio { format, samples: vec![sample; 300_000] }.to_wav().unwrap();
         wav[FORMAT_TAG] = MU_LAW;
         desk.write(name, wav);
     }
     let mut pc = menu(&desk, "LOW.WAV HIGH.WAV", &[]);
     let menu = drive(&mut pc, "", "KB free");
     let free_kb = menu.split(" KB free").next().unwrap().rsplit(' ').next().unwrap();
-    assert!(free_kb.parse::<usize>().unwrap() * 1024 < 2 * 500_000, "both would fit");
+    assert!(free_kb.parse::<usize>().unwrap() * 1024 < 2 * 600_000, "both would fit");
     drive(&mut pc, "4 ret", "Stopped");
     pc.press(&["down"]).and_then(|()| pc.press(&["ret"])).unwrap();
     drive(&mut pc, "", "│  HIGH.WAV");
@@ -110,7 +110,7 @@ fn a_sound_that_decodes_to_most_of_the_memory_plays_after_another() {
 
     let left: Vec<_> = pc.finish().unwrap().channel(0).collect();
     let count = |level| left.iter().filter(|&&sample| sample == level).count();
-    assert_eq!([count(-32_124), count(32_124)], [250_000; 2]);
+    assert_eq!([count(-32_124), count(32_124)], [300_000; 2]);
 }
 
 #[test]

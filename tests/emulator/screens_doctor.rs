@@ -1,34 +1,46 @@
 //! The card doctor's diagnoses, and its tones.
 
+use sb16::{Bits, Channels, Format};
 use sb16_tool::emulator::{Qemu, RunningQemu};
 
 use crate::screens::drive;
 use crate::support::{Desk, assert_mentions};
 
 const HEALTHY: &str = "The card works";
+/// After a stall, QEMU's recorder catches up in blocks. At 44.1 kHz each is a whole number of the
+/// DMA probe's rings, so that the right channel would seem to stand still too.
+const RECORDED: Format = Format::new(32_000, Bits::Sixteen, Channels::Stereo);
 
 fn boot(card: Option<&str>, settings: &str) -> RunningQemu {
     let desk = Desk::new();
     desk.write("SB16.CFG", settings);
     desk.run("sb16 image -o DISK.IMG");
     desk.run("mcopy -o -i DISK.IMG SB16.CFG ::");
-    let mut pc = Qemu::new(&desk.read("DISK.IMG")).card(card).boot().unwrap();
+    let mut pc = Qemu::new(&desk.read("DISK.IMG")).card(card).record_as(RECORDED).boot().unwrap();
     pc.wait_for_text("Card doctor").unwrap();
     pc
 }
 
 /// Asserts that the recording is 0.7 s of 440 Hz on the left, and then of 660 Hz on the right.
 fn assert_tones(mut pc: RunningQemu) {
+    // Once this shows, the status band is no longer the one from before the tones.
+    drive(&mut pc, "equal", "Volume -10 dB");
     pc.wait_for_text("Format silent").unwrap();
+    // QEMU records the 8-bit silence of the DMA probes a step or two too high.
+    let is_heard = |sample: &i16| sample.abs() > 1000;
+    let second = RECORDED.rate_hz as usize;
     let recording = pc.finish().unwrap();
     let mut left_end = 0;
     for (side, hz) in [(0, 440), (1, 660)] {
         let samples: Vec<_> = recording.channel(side).collect();
-        let start = samples.iter().position(|&sample| sample != 0).unwrap();
-        let end = samples.iter().rposition(|&sample| sample != 0).unwrap();
-        assert!(start >= left_end && (end - start).abs_diff(30_870) < 300, "{start}..{end}");
+        let start = samples.iter().position(is_heard).unwrap();
+        let end = samples.iter().rposition(is_heard).unwrap();
+        assert!(
+            start >= left_end && (end - start).abs_diff(second * 7 / 10) < 300,
+            "{start}..{end}"
+        );
         let rises =
-            samples[start..][..22_050].windows(2).filter(|pair| pair[0] < 0 && pair[1] >= 0);
+            samples[start..][..second / 2].windows(2).filter(|pair| pair[0] < 0 && pair[1] >= 0);
         assert!(rises.count().abs_diff(hz / 2) <= 1);
         left_end = end;
     }

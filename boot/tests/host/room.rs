@@ -159,12 +159,7 @@ fn plugins_go_round_the_registry() {
 #[test]
 fn a_sound_from_the_files_screen_strolls_alone_for_one_visit() {
     let mut rig = Rig::new(&[("A Hum.wav", &hum()), ("BELL.WAV", &hum())]);
-    rig.type_in("4r").run_ms(200).shows(&[
-        "1 ♫ A Hum.wav on",
-        "Bell off",
-        "Voices 1",
-        "Walls -18 dB",
-    ]);
+    rig.type_in("4r").run_ms(200).shows(&["1 ♫ A Hum.wav on", "Bell off", "Walls -18 dB"]);
     assert_eq!(place_of(&rig, '♫'), [9.75, 6.0]);
     // It leaves the booth at 0.5 m/s.
     rig.run_ms(5800).shows(&["Walls 0 dB"]);

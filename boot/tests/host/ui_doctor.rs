@@ -25,7 +25,8 @@ fn each_tone_is_named_while_it_sounds() {
     for (key, named, side) in [("l", "Left, 440 Hz ♫", 0), ("r", "Right, 660 Hz ♫", 1)] {
         rig.type_in(key).run_ms(400).shows(&[named]).run_ms(1000);
         assert!(!rig.text().contains('♫'));
-        assert_eq!(rig.sound()[side].iter().max(), Some(&8192));
+        // -12 dB, less what resampling takes off the crest.
+        assert!((8150..=8192).contains(rig.sound()[side].iter().max().unwrap()));
         assert!(rig.sound()[1 - side].iter().all(|&sample| sample == 0));
     }
 }
