@@ -60,7 +60,7 @@ impl Default for Config {
 
 impl Config {
     /// Reads the file. It may name any plugin in `registry`.
-    pub fn parse<'t>(file: &'t [u8], registry: &'static Registry) -> Result<Self, LineError<'t>> {
+    pub fn parse(file: &[u8], registry: &'static Registry) -> Result<Self, LineError> {
         let text = text::body(file);
         let mut config = Self::default();
         for (offset, line) in text::lines(text) {

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-/// The width of a sample.
+/// The width of a sample. The mixer works in 16 bits, so there will be no wider one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Bits {

@@ -131,12 +131,21 @@ impl Chain {
         self.course.change(change);
     }
 
+    pub fn direct_level(&self) -> Gain {
+        let goal = &self.course.goal;
+        goal.gain * goal.direct.gain * goal.transmission
+    }
+
     /// What the next blocks ask for, if the plugins are like those that ship.
     pub fn demand(&self, quality: Quality) -> Demand {
         let goal = &self.course.goal;
+        if goal.gain == Gain::ZERO {
+            return Demand::MUTED;
+        }
         let reflections = goal.reflections.iter().filter(|path| path.gain != Gain::ZERO);
         Demand {
             buses: quality.buses(&goal.sends),
+            ears: 2,
             is_filtered: self.occlusion.is_some() && goal.transmission != Gain::UNITY,
             reflections: (!matches!(self.line_use, LineUse::Unused | LineUse::Direct))
                 .then(|| reflections.count()),

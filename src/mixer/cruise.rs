@@ -45,7 +45,7 @@ impl Cruise {
     /// Writes the next block, if it needs only resampling.
     #[inline(always)]
     pub fn resample(&self, reader: &mut Reader, out: &mut Block, outputs: &Outputs) -> bool {
-        self.resamples && reader.take_resampled(out, outputs.loops)
+        self.resamples && reader.take_resampled(out, outputs)
     }
 
     #[inline(always)]

@@ -68,9 +68,7 @@ impl Delay {
             line.write(0..span.start, |out| source.reader.recall(age, out));
             self.past = Past::BeganInSound;
         }
-        line.write(span.clone(), |out| {
-            source.read_mono(out, &mut outputs.work.window, outputs.loops)
-        });
+        line.write(span.clone(), |out| source.read_mono(out, outputs));
         line.reach_back(self.tap.reach(), |ago, out| match self.past {
             Past::Forgotten => out.fill(0),
             _ => source.reader.recall(age - ago as i64, out),

@@ -12,20 +12,23 @@ const FILTER_WORK: u32 = 11 * BLOCK_FRAMES as u32;
 pub(super) struct Demand {
     /// A bit for each bus that it feeds.
     pub buses: u8,
+    pub ears: u32,
     pub is_filtered: bool,
     /// `None` if it has no taps that move.
     pub reflections: Option<usize>,
 }
 
 impl Demand {
+    pub const MUTED: Self = Self { buses: 0, ears: 0, is_filtered: false, reflections: None };
+
     /// A source behind a wall in a room.
     pub fn worst(quality: Quality) -> Self {
         let buses = quality.buses(&[Gain::UNITY, Gain::UNITY, Gain::ZERO]);
-        Self { buses, is_filtered: true, reflections: Some(MAX_REFLECTIONS) }
+        Self { buses, ears: 2, is_filtered: true, reflections: Some(MAX_REFLECTIONS) }
     }
 
     pub fn work(&self, effort: &Effort, quality: Quality) -> u32 {
-        let mut work = CHAIN_WORK + (2 + self.buses.count_ones()) * effort.sloped_tap;
+        let mut work = CHAIN_WORK + (self.ears + self.buses.count_ones()) * effort.sloped_tap;
         if self.is_filtered {
             work += FILTER_WORK;
         }

@@ -12,7 +12,7 @@ pub(super) struct Desk<'a, const PSDMAX: usize> {
     pub memory: &'a mut [VoiceMemory<PSDMAX>],
     pub sums: &'a mut Sums,
     pub next_sums: &'a mut Sums,
-    pub work: &'a mut Work,
+    pub work: &'a mut Shared,
     pub link: &'a mut Link,
     pub loops: Loops,
     pub machine: &'a Machine,
@@ -61,13 +61,13 @@ impl Sums {
 
 /// Samples that one voice leaves and the next overwrites.
 #[repr(align(32))]
-pub(super) struct Work {
+pub(super) struct Shared {
     pub taps: EarScratch,
     pub spare: [Block; 2],
     pub window: Window,
 }
 
-impl Work {
+impl Shared {
     pub const EMPTY: Self = Self { taps: [[0; _]; _], spare: [[0; _]; _], window: [0; _] };
 }
 
@@ -75,7 +75,7 @@ impl Work {
 pub(super) struct Outputs<'a> {
     pub sides: [Adder<'a>; 2],
     pub sends: &'a mut [Sum; 3],
-    pub work: &'a mut Work,
+    pub work: &'a mut Shared,
     pub machine: &'a Machine,
     pub loops: Loops,
     pub quality: Quality,

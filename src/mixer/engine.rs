@@ -2,7 +2,7 @@
 
 use super::capacity::Load;
 use super::command::Order;
-use super::desk::{Desk, Sums, Work};
+use super::desk::{Desk, Shared, Sums};
 use super::governor::Governor;
 use super::link::Link;
 use super::master::Master;
@@ -21,7 +21,7 @@ pub(super) struct Engine<const VOICES: usize> {
     pub voices: Voices<VOICES>,
     /// For the even blocks and the odd. A stolen voice fades into the next block.
     pub sums: [Sums; 2],
-    work: Work,
+    work: Shared,
     pub reverb: Slot<(&'static mut Buses, ReverbTimes)>,
     pub settings: Slot<Settings>,
     pub master: Slot<Master>,
@@ -65,7 +65,7 @@ impl<const VOICES: usize> Engine<VOICES> {
         Self {
             voices: Voices::new(),
             sums: [Sums::EMPTY; 2],
-            work: Work::EMPTY,
+            work: Shared::EMPTY,
             reverb: Slot::Empty,
             settings: Slot::Empty,
             master: Slot::Empty,

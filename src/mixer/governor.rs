@@ -27,11 +27,12 @@ const LONG_CALM_FILLS: u32 = 256;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Shed {
-    /// What spatial voices are mixed at.
+    /// What voices are mixed at.
     pub quality: Quality,
     /// Voices that keep their place in their sounds, but are not heard.
     pub voices: usize,
-    /// How often work has been shed since the mixer was reset. While it is 0, the output is exact.
+    /// How often work has been shed since the mixer was reset. While it is 0, the mixer has done
+    /// all that it was asked to. A director counts [its own](super::Director::blocks_behind) savings.
     pub times: u32,
 }
 
@@ -114,7 +115,7 @@ impl Governor {
         if !self.fits(work, SHED_ABOVE, rate_hz) {
             self.relieve(work, &mut all);
         } else if self.calm_fills.is_multiple_of(CALM_FILLS) && self.is_shedding() {
-            self.restore(work, &mut all);
+            self.restore(&mut all);
         }
         if self.is_shedding() {
             self.shed.voices = all.voices().filter(|(_, voice)| voice.is_shed()).count();
@@ -180,11 +181,19 @@ impl Governor {
 
     /// Takes one step back, if there is room: a voice, or else a grade of quality.
     #[cold]
-    fn restore<const PSDMAX: usize>(&mut self, work: Work, all: &mut Workload<PSDMAX>) {
+    fn restore<const PSDMAX: usize>(&mut self, all: &mut Workload<PSDMAX>) {
         let (rate_hz, quality) = (all.machine.format.rate_hz, self.shed.quality);
         let percent = if self.calm_fills < LONG_CALM_FILLS { SHED_TO } else { RESTORE_UP_TO };
         if let Some((index, _)) = all.worthiest_gone() {
-            if self.fits(work + all.voice_work(index, quality).0, percent, rate_hz) {
+            // A voice is worth more than any detail but the reverb, and one is always heard.
+            let is_alone = all.voices().all(|(_, voice)| voice.is_shed());
+            let mut grades = Quality::ALL[quality as usize..].iter().copied();
+            let affordable = grades.find(|&grade| {
+                (grade == quality || grade != Quality::NoReverb)
+                    && self.fits(all.work_with(Some(index), grade), percent, rate_hz)
+            });
+            if let Some(grade) = affordable.or(is_alone.then_some(Quality::NoReverb)) {
+                self.shed.quality = grade;
                 all.restore(index);
             }
         } else if quality > self.best && self.shed.voices == 0 {

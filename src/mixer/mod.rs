@@ -61,6 +61,7 @@ pub use quality::Quality;
 
 use crate::reverb::{Buses, ReverbTimes};
 use crate::signal::{BLOCK_FRAMES, Loops, widen};
+#[doc(no_inline)]
 pub use crate::signal::{Gain, Pan, Pitch};
 use crate::slot::Slot;
 use crate::spatial::{Home, Machine, PluginMemory};
@@ -82,7 +83,7 @@ pub const RATES_HZ: core::ops::RangeInclusive<u32> = 1_000..=768_000;
 /// static MIXER: sb16::mixer::PsdMixer<200> = sb16::mixer::PsdMixer::new();
 /// ```
 ///
-/// A voice takes about 2 x `PSDMAX` + 3,300 bytes, so `PsdMixer<16384>` takes over a megabyte.
+/// A voice takes about 2 x `PSDMAX` + 4,000 bytes, so `PsdMixer<16384>` takes over a megabyte.
 /// Put it in a `static` with [`new`](Self::new), or anywhere else with [`new_in`](Self::new_in).
 pub struct PsdMixer<const PSDMAX: usize, const VOICES: usize = 32> {
     memory: [VoiceMemory<PSDMAX>; VOICES],

@@ -29,6 +29,10 @@ impl Play {
     pub const DEFAULT_PRIORITY: u8 = 128;
 
     /// Once through, unchanged, on both sides.
+    ///
+    /// The interrupt reads the samples where they lie, hence `'static`. It is done with them once it
+    /// has sent [`Event::Ended`](super::Event::Ended) for the voice, or has been
+    /// [reset](super::PsdMixer::reset), so memory that was leaked for them may then be taken back.
     pub const fn new(sound: Sound<'static>) -> Self {
         Self::of(Material::Whole(sound))
     }

@@ -1,12 +1,12 @@
-//! The detail that spatial voices can do without, least audible first.
+//! The detail that voices can do without, least audible first.
 
 use core::fmt;
 
 use crate::reverb::Tails;
-use crate::signal::Gain;
+use crate::signal::{Effort, Gain};
 use crate::spatial::{MAX_REFLECTIONS, Params};
 
-/// How much of the spatial work is done. Each step also leaves out all that those before it do.
+/// How much of the detail is mixed. Each step also leaves out all that those before it do.
 ///
 /// Later steps compare as greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +22,8 @@ pub enum Quality {
     TwoReflections,
     /// The direct sound and the reverb.
     NoReflections,
-    /// The direct sound's delay is rounded to whole frames, as a reflection's is.
+    /// The direct sound's delay is rounded to whole frames, as a reflection's is, and 16-bit mono
+    /// sounds are resampled by their nearest frames.
     NoInterpolation,
     /// Each voice sends to one bus, not two, and a tail gives way to any bus that is fed.
     OneBus,
@@ -68,6 +69,11 @@ impl Quality {
 
     pub(super) fn interpolates(self) -> bool {
         self < Self::NoInterpolation
+    }
+
+    /// The work in resampling a block of a 16-bit mono sound.
+    pub(super) fn resampling(self, effort: &Effort) -> u32 {
+        if self.interpolates() { effort.resample } else { Effort::PICK }
     }
 
     pub(super) fn tails(self) -> Tails {

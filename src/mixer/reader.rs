@@ -1,8 +1,9 @@
 //! Turns a sound of any format and rate into 16-bit samples at the output rate.
 
+use super::desk::Outputs;
 use super::feed::Drain;
 use super::play::Material;
-use super::{Pitch, Play};
+use super::{Pitch, Play, Quality};
 use crate::Channels;
 use crate::signal::{BLOCK_FRAMES, Block, Effort, Loops, PHASE_BITS, PHASE_ONE, fold, widen};
 use crate::sound::{Samples, Sound};
@@ -110,10 +111,14 @@ impl Reader {
     }
 
     /// The work that a block of one side needs.
-    pub fn effort(&self, effort: &Effort) -> u32 {
+    pub fn effort(&self, effort: &Effort, quality: Quality) -> u32 {
         const CONVERSION: u32 = 5 * BLOCK_FRAMES as u32;
-        let converting = if self.native.is_empty() { CONVERSION } else { 0 };
-        converting + if self.needs_no_resampling() { 0 } else { effort.resample }
+        match (self.native.is_empty(), self.needs_no_resampling()) {
+            (false, true) => 0,
+            (false, false) => quality.resampling(effort),
+            (true, true) => CONVERSION,
+            (true, false) => CONVERSION + effort.resample,
+        }
     }
 
     fn is_growing(&self) -> bool {
@@ -176,16 +181,19 @@ impl Reader {
 
     /// Resamples a whole block and ends it, unless that comes near the end of the sound or its loop.
     #[inline]
-    pub fn take_resampled(&mut self, out: &mut Block, loops: Loops) -> bool {
+    pub fn take_resampled(&mut self, out: &mut Block, outputs: &Outputs) -> bool {
         let Position { index, phase_q15 } = self.at;
         let owed_q32 = self.owed_q32 + self.shortfall_q32 * BLOCK_FRAMES as u32;
         let moved_q15 = phase_q15 + self.step_q15 * BLOCK_FRAMES as u32 + (owed_q32 >> FINE_BITS);
         let next = index + (moved_q15 >> PHASE_BITS) as usize;
         let is_done = next < self.native.len()
-            && self
-                .native
-                .get(index..)
-                .is_some_and(|source| loops.resample_block(source, phase_q15, self.step_q15, out));
+            && self.native.get(index..).is_some_and(|source| {
+                if outputs.quality.interpolates() {
+                    outputs.loops.resample_block(source, phase_q15, self.step_q15, out)
+                } else {
+                    Loops::pick_block(source, phase_q15, self.step_q15, out)
+                }
+            });
         if is_done {
             self.at = Position { index: next, phase_q15: moved_q15 % PHASE_ONE };
             self.owed_q32 = owed_q32 & FINE_MASK;

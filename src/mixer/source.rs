@@ -1,8 +1,9 @@
 //! A sound as it plays: running, paused, fading out or over.
 
-use super::reader::{Reader, Side, Window};
+use super::desk::Outputs;
+use super::reader::{Reader, Side};
 use super::{Ending, Play};
-use crate::signal::{Loops, Ramp};
+use crate::signal::Ramp;
 
 /// The envelope is Q14 in the top half of its ramp.
 const ENVELOPE_BITS: u32 = 14;
@@ -43,6 +44,10 @@ impl Source {
         self.over_for
     }
 
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
     pub fn is_ending(&self) -> bool {
         self.stopped || self.over_for.is_some()
     }
@@ -73,28 +78,22 @@ impl Source {
         self.is_untouched().then(|| self.reader.take_in_place(frames))?
     }
 
-    pub fn read_mono(&mut self, out: &mut [i16], window: &mut Window, loops: Loops) {
+    pub fn read_mono(&mut self, out: &mut [i16], outputs: &mut Outputs) {
         if let Some(samples) = self.take_in_place(out.len()) {
             return out.copy_from_slice(samples);
         }
         if let Ok(block) = out.try_into()
             && self.is_untouched()
-            && self.reader.take_resampled(block, loops)
+            && self.reader.take_resampled(block, outputs)
         {
             return;
         }
-        self.read(out.len(), &mut [(Side::Folded, out)], window, loops);
+        self.read(out.len(), &mut [(Side::Folded, out)], outputs);
     }
 
     /// Moves on by `frames`, and writes them for each of `sides`.
     #[inline(never)]
-    pub fn read(
-        &mut self,
-        frames: usize,
-        sides: &mut [(Side, &mut [i16])],
-        window: &mut Window,
-        loops: Loops,
-    ) {
+    pub fn read(&mut self, frames: usize, sides: &mut [(Side, &mut [i16])], outputs: &mut Outputs) {
         let ready = self.reader.take_in();
         let fade_left = (self.paused || self.stopped).then(|| self.envelope.frames_left());
         let until_over = match self.over_for {
@@ -112,7 +111,7 @@ impl Source {
             if !silent.is_empty() {
                 silent.fill(0);
             }
-            self.reader.read(*side, out, window, loops);
+            self.reader.read(*side, out, &mut outputs.work.window, outputs.loops);
             let mut envelope = self.envelope;
             for sample in out.iter_mut().take(envelope.frames_left()) {
                 *sample = ((i32::from(*sample) * (envelope.next() >> 16)) >> ENVELOPE_BITS) as i16;

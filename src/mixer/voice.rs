@@ -9,7 +9,7 @@ use super::desk::Outputs;
 use super::memory::Scratch;
 use super::reader::Side;
 use super::source::Source;
-use super::{Gain, Pan, Play, VoiceId};
+use super::{Gain, Pan, Play, Quality, VoiceId};
 use crate::Channels;
 use crate::signal::{BLOCK_FRAMES, Effort, Ramp};
 
@@ -117,6 +117,10 @@ impl Voice {
         self.levels.iter_mut().for_each(|level| level.aim(0));
     }
 
+    pub fn gain(&self) -> Gain {
+        self.gain
+    }
+
     pub fn presence(&self) -> Presence {
         self.presence
     }
@@ -143,12 +147,15 @@ impl Voice {
     }
 
     /// The work in a block, leaving out its plugins.
-    pub fn effort(&self, effort: &Effort) -> u32 {
+    pub fn effort(&self, effort: &Effort, quality: Quality) -> u32 {
         let reader = &self.source.reader;
+        let reading = reader.effort(effort, quality);
+        // A side that is silent is not added.
+        let sides = levels(self.gain, self.pan).iter().filter(|&&level| level != 0).count() as u32;
         match self.route {
-            Route::Plain if reader.is_stereo() => 2 * (reader.effort(effort) + effort.steady_tap),
-            Route::Plugins(channels) => channels.count() as u32 * reader.effort(effort),
-            _ => reader.effort(effort) + 2 * effort.steady_tap,
+            Route::Plain if reader.is_stereo() => 2 * reading + sides * effort.steady_tap,
+            Route::Plugins(channels) => channels.count() as u32 * reading,
+            _ => reading + sides * effort.steady_tap,
         }
     }
 
@@ -163,7 +170,7 @@ impl Voice {
         let span = self.mixed..until;
         let reach = match self.route {
             _ if self.presence == Presence::Gone => {
-                self.source.read(span.len(), &mut [], &mut outputs.work.window, outputs.loops);
+                self.source.read(span.len(), &mut [], outputs);
                 0
             }
             Route::Plugins(channels) => self.mix_plugins(span.clone(), channels, scratch, outputs),
@@ -239,14 +246,12 @@ impl Voice {
         outputs: &mut Outputs,
     ) -> usize {
         let [left, right] = scratch.blocks.each_mut().map(|block| &mut block[span.clone()]);
-        let (window, loops) = (&mut outputs.work.window, outputs.loops);
         match channels {
-            Channels::Mono => self.source.read_mono(left, window, loops),
+            Channels::Mono => self.source.read_mono(left, outputs),
             Channels::Stereo => self.source.read(
                 span.len(),
                 &mut [(Side::Left, left), (Side::Right, right)],
-                window,
-                loops,
+                outputs,
             ),
         }
         let Some(chain) = scratch.chain.tenant().filter(|_| span.end == BLOCK_FRAMES) else {
@@ -272,10 +277,10 @@ impl Voice {
         let [left, right] = scratch.blocks.each_mut().map(|block| &mut block[..frames]);
         if self.source.reader.is_stereo() {
             let sides = &mut [(Side::Left, &mut *left), (Side::Right, &mut *right)];
-            self.source.read(frames, sides, &mut outputs.work.window, outputs.loops);
+            self.source.read(frames, sides, outputs);
             [left, right]
         } else {
-            self.source.read_mono(left, &mut outputs.work.window, outputs.loops);
+            self.source.read_mono(left, outputs);
             [left; 2]
         }
     }

@@ -3,10 +3,11 @@
 use core::ops::Add;
 
 use super::Quality;
+use super::chain::Chain;
 use super::demand::Demand;
 use super::memory::VoiceMemory;
 use super::voice::{Presence, Voice};
-use crate::signal::Effort;
+use crate::signal::{Effort, Gain};
 use crate::slot::Slot;
 use crate::spatial::Machine;
 
@@ -33,7 +34,7 @@ impl Work {
     /// A mix of `voices` of the dearest kind.
     pub fn worst(voices: u32, quality: Quality, effort: &Effort) -> Self {
         let demand = Demand::worst(quality);
-        let voice = VOICE_WORK + effort.resample + demand.work(effort, quality);
+        let voice = VOICE_WORK + quality.resampling(effort) + demand.work(effort, quality);
         let shared = effort.output + demand.buses.count_ones() * effort.bus;
         Self::spatial(voices.saturating_mul(voice).saturating_add(shared))
     }
@@ -70,9 +71,14 @@ impl<const PSDMAX: usize> Workload<'_, PSDMAX> {
 
     /// The work in a block at `quality`.
     pub fn work(&mut self, quality: Quality) -> Work {
+        self.work_with(None, quality)
+    }
+
+    /// The same, if the voice at the index `restored` were heard again.
+    pub fn work_with(&mut self, restored: Option<usize>, quality: Quality) -> Work {
         let (mut work, mut fed) = (Work::plain(self.effort.output), 0);
         for index in 0..self.slots.len() {
-            match self.slots[index].get().map(Voice::is_shed) {
+            match self.slots[index].get().map(|voice| voice.is_shed() && restored != Some(index)) {
                 Some(false) => {
                     let (more, buses) = self.voice_work(index, quality);
                     (work, fed) = (work + more, fed | buses);
@@ -87,7 +93,7 @@ impl<const PSDMAX: usize> Workload<'_, PSDMAX> {
 
     /// What a voice takes when it is heard, and the buses that it feeds.
     pub fn voice_work(&mut self, index: usize, quality: Quality) -> (Work, u8) {
-        let own = self.slots[index].get().map_or(0, |voice| voice.effort(self.effort));
+        let own = self.slots[index].get().map_or(0, |voice| voice.effort(self.effort, quality));
         let chain = self.memory[index].chain.tenant();
         let demand = chain.map(|chain| chain.demand(quality));
         let (plugins, buses) =
@@ -95,15 +101,23 @@ impl<const PSDMAX: usize> Workload<'_, PSDMAX> {
         (Work::plain(VOICE_WORK + own) + Work::spatial(plugins), buses)
     }
 
+    /// The voice with the least of this is the first to be shed.
+    fn rank(&self, index: usize, voice: &Voice) -> impl Ord + use<PSDMAX> {
+        let level = self.memory[index].chain.peek().map_or(voice.gain(), Chain::direct_level);
+        (voice.priority, if voice.source.is_paused() { Gain::ZERO } else { level }, voice.worth())
+    }
+
     pub fn least_worth_but_not_last(&self) -> Option<usize> {
         let heard = || self.voices().filter(|(_, voice)| !voice.is_shed());
-        heard().nth(1).and(heard().min_by_key(|(_, voice)| voice.worth())).map(|(index, _)| index)
+        let least = heard().min_by_key(|&(index, voice)| self.rank(index, voice));
+        heard().nth(1).and(least).map(|(index, _)| index)
     }
 
     /// Its index and priority.
     pub fn worthiest_gone(&self) -> Option<(usize, u8)> {
         let gone = self.voices().filter(|(_, voice)| voice.presence() == Presence::Gone);
-        gone.max_by_key(|(_, voice)| voice.worth()).map(|(index, voice)| (index, voice.priority))
+        let worthiest = gone.max_by_key(|&(index, voice)| self.rank(index, voice));
+        worthiest.map(|(index, voice)| (index, voice.priority))
     }
 
     pub fn restore(&mut self, index: usize) {

@@ -69,7 +69,7 @@ impl Cues {
         scene: &Scene<'static>,
         load: &mut dyn FnMut(&'static str) -> Result<Sound<'static>, E>,
         check_plugins: CheckPlugins,
-    ) -> Result<(), LineError<'static, E>> {
+    ) -> Result<(), LineError<E>> {
         let mut end = None;
         for (offset, line) in text::lines(scene.text) {
             let Ok(Statement::Event(seconds, action)) = Statement::parse(line) else { continue };

@@ -75,7 +75,7 @@ impl<'t> Scene<'t> {
 
     /// Checks each line on its own. [`Player::load`] checks them against each other, the sounds and
     /// the plugins.
-    pub fn parse(file: &'t [u8]) -> Result<Self, LineError<'t>> {
+    pub fn parse(file: &'t [u8]) -> Result<Self, LineError> {
         let text = text::body(file);
         let header =
             Header::of(text).map_err(|(offset, cause)| LineError::new(text, offset, cause))?;

@@ -88,7 +88,7 @@ pub struct Player {
 
 impl Player {
     /// How far ahead of the mixer commands are queued by default: 186 ms at 44.1 kHz.
-    pub const LEAD_FRAMES: u64 = 8192;
+    pub const LEAD_FRAMES: u32 = 8192;
 
     /// Connects to `mixer`, whose loops should already be chosen, and gives it buses and memory.
     pub fn new<const STAGE_BYTES: usize, const OVERRIDE_BYTES: usize>(
@@ -106,7 +106,7 @@ impl Player {
             machine: mixer.machine(),
             registry: &Registry::BUILT_IN,
             default_plugins: Plugins::SPATIAL,
-            lead_frames: Self::LEAD_FRAMES as u32,
+            lead_frames: Self::LEAD_FRAMES,
             scene: Scene::EMPTY,
             header: Header::new(),
             plugins: Plugins::SPATIAL,
@@ -130,7 +130,7 @@ impl Player {
     ///
     /// The most is [`LEAD_FRAMES`](Self::LEAD_FRAMES), and the least is a block.
     pub fn set_lead(&mut self, frames: u32) {
-        self.lead_frames = frames.clamp(BLOCK_FRAMES as u32, Self::LEAD_FRAMES as u32);
+        self.lead_frames = frames.clamp(BLOCK_FRAMES as u32, Self::LEAD_FRAMES);
     }
 
     /// Starts a sound through plugins, in the first block that has not been planned.
@@ -161,18 +161,22 @@ impl Player {
     }
 
     /// For moving sources and the listener, and changing the world. A frame of 0 means as soon as
-    /// can be. [`start`](Self::start) resets it, and [`pump`](Self::pump) advances it.
+    /// can be. [`start`](Self::start) resets it; [`pump`](Self::pump) advances it, and sets its least
+    /// lead to half of the player's.
     pub fn director_mut(&mut self) -> &mut Director {
         &mut self.director
     }
 
     /// Checks the scene as a whole, and calls `load` once for each sound that it names. After an
     /// error the player holds an empty scene.
+    ///
+    /// The earlier scene's text and sounds are no longer used once this has returned and the mixer
+    /// has been reset, as [`start`](Self::start) does.
     pub fn load<E>(
         &mut self,
         scene: Scene<'static>,
         mut load: impl FnMut(&'static str) -> Result<Sound<'static>, E>,
-    ) -> Result<(), LineError<'static, E>> {
+    ) -> Result<(), LineError<E>> {
         self.load_with(scene, &mut load)
     }
 
@@ -182,9 +186,9 @@ impl Player {
         &mut self,
         scene: Scene<'static>,
         mut load: &mut dyn FnMut(&'static str) -> Result<Sound<'static>, E>,
-    ) -> Result<(), LineError<'static, E>> {
+    ) -> Result<(), LineError<E>> {
         self.cues.clear();
-        self.lead_frames = Self::LEAD_FRAMES as u32;
+        self.lead_frames = Self::LEAD_FRAMES;
         (self.scene, self.machine.format) = (scene, scene.format);
         let fail = |(offset, cause)| LineError::new(scene.text, offset, cause);
         self.header = Header::of(scene.text).map_err(fail)?;

@@ -80,3 +80,30 @@ impl<'a> Batch<'a> {
         blocks.as_chunks().0.iter().zip(gains_q11.as_chunks().0)
     }
 }
+
+/// A path's `add_batch`, from its `add_quad`. The kernel's build needs each in its own path's module.
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+macro_rules! add_batch_by_quads {
+    () => {
+        #[inline(never)]
+        unsafe fn add_batch(sum: &mut Totals, batch: &Batch, stage: Stage) {
+            let (mut left, last) = (batch.len() / 4, usize::from(stage.closes));
+            // SAFETY: the caller vouches for the CPU, and for a quad each to start and to close with.
+            unsafe {
+                if !stage.is_started {
+                    left -= 1;
+                    add_quad::<false, false>(sum, batch.quad(left));
+                }
+                while left > last {
+                    left -= 1;
+                    add_quad::<true, false>(sum, batch.quad(left));
+                }
+                if stage.closes {
+                    add_quad::<true, true>(sum, batch.quad(0));
+                }
+            }
+        }
+    };
+}
+#[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
+pub(super) use add_batch_by_quads;

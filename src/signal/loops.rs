@@ -93,6 +93,14 @@ pub(crate) struct Effort {
     pub output: u32,
 }
 
+impl Effort {
+    /// Resampling with no interpolation, which is the same on every path.
+    pub const PICK: u32 = 1_400;
+}
+
+/// From a source, a Q15 phase and a Q15 step.
+type Resample = unsafe fn(&[i16], u32, u32, &mut [i16]);
+
 /// Calling any of these needs a CPU that has `path`, and slices as [`Loops`] cuts them.
 pub(super) struct Table {
     pub path: CpuPath,
@@ -101,7 +109,7 @@ pub(super) struct Table {
     /// Joins two sums that were closed. Only a path that has this can close them.
     pub interleave: Option<unsafe fn(&Totals, &Totals, &mut StereoBytes)>,
     pub add_sloped: unsafe fn(&mut [i32], &[i16], Slope),
-    pub resample: unsafe fn(&[i16], u32, u32, &mut [i16]),
+    pub resample: Resample,
     pub pack: unsafe fn(&Totals, &Totals, &mut StereoBytes),
     pub lattice: super::lattice::Steps,
 }
@@ -228,14 +236,20 @@ impl Loops {
         step_q15: u32,
         out: &mut Block,
     ) -> bool {
-        let (phase_q15, step_q15) = (phase_q15 % PHASE_ONE, step_q15 % (256 * PHASE_ONE));
-        // A little more than the reach, and quicker to work out.
-        let fits = (step_q15 >> (PHASE_BITS - BLOCK_FRAMES.ilog2())) as usize + 3 <= source.len();
-        if fits {
-            // SAFETY: `self` vouches for the CPU, and `source` was just seen to be long enough.
-            unsafe { (self.0.resample)(source, phase_q15, step_q15, out) }
-        }
-        fits
+        // SAFETY: `self` vouches for the CPU.
+        unsafe { whole_block(self.0.resample, source, phase_q15, step_q15, out) }
+    }
+
+    /// The same with no interpolation.
+    #[inline(never)]
+    pub(crate) fn pick_block(
+        source: &[i16],
+        phase_q15: u32,
+        step_q15: u32,
+        out: &mut Block,
+    ) -> bool {
+        // SAFETY: any CPU runs it.
+        unsafe { whole_block(pick, source, phase_q15, step_q15, out) }
     }
 
     /// Rounds, saturates and interleaves two Q11 sums.
@@ -248,6 +262,37 @@ impl Loops {
 impl fmt::Debug for Loops {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Loops").field(&self.path()).finish()
+    }
+}
+
+/// Runs `resample`, which the CPU must have, if `source` is long enough.
+#[inline(always)]
+unsafe fn whole_block(
+    resample: Resample,
+    source: &[i16],
+    phase_q15: u32,
+    step_q15: u32,
+    out: &mut Block,
+) -> bool {
+    let (phase_q15, step_q15) = (phase_q15 % PHASE_ONE, step_q15 % (256 * PHASE_ONE));
+    // A little more than the reach, and quicker to work out.
+    let fits = (step_q15 >> (PHASE_BITS - BLOCK_FRAMES.ilog2())) as usize + 3 <= source.len();
+    if fits {
+        // SAFETY: the caller vouches for the CPU, and `source` was just seen to be long enough.
+        unsafe { resample(source, phase_q15, step_q15, out) }
+    }
+    fits
+}
+
+/// Takes the nearer of the two samples that [`Table::resample`] would interpolate between.
+unsafe fn pick(source: &[i16], phase_q15: u32, step_q15: u32, out: &mut [i16]) {
+    let mut position_q15 = phase_q15 + PHASE_ONE / 2;
+    for group in out.as_chunks_mut::<GROUP>().0 {
+        for out in group {
+            // SAFETY: the caller vouches for both of those samples.
+            *out = unsafe { *source.get_unchecked((position_q15 >> PHASE_BITS) as usize) };
+            position_q15 += step_q15;
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 
 #![allow(unsafe_code)]
 
-use super::batch::{Batch, Quad};
+use super::batch::{Batch, Quad, add_batch_by_quads};
 use super::loops::{CpuPath, Effort, FINE_BITS, Slope, Stage, StereoBytes, Table};
 use super::sum::HALF_SAMPLE;
 use super::{BLOCK_FRAMES, GAIN_BITS, PHASE_BITS, Totals};
@@ -41,24 +41,7 @@ macro_rules! mmx {
 
 mod lattice;
 
-#[inline(never)]
-unsafe fn add_batch(sum: &mut Totals, batch: &Batch, stage: Stage) {
-    let (mut left, last) = (batch.len() / 4, usize::from(stage.closes));
-    // SAFETY: the caller vouches for the CPU, and for a quad each to start and to close with.
-    unsafe {
-        if !stage.is_started {
-            left -= 1;
-            add_quad::<false, false>(sum, batch.quad(left));
-        }
-        while left > last {
-            left -= 1;
-            add_quad::<true, false>(sum, batch.quad(left));
-        }
-        if stage.closes {
-            add_quad::<true, true>(sum, batch.quad(0));
-        }
-    }
-}
+add_batch_by_quads!();
 
 #[inline(always)]
 unsafe fn add_quad<const STARTED: bool, const CLOSES: bool>(

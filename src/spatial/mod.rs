@@ -12,6 +12,7 @@
 
 mod params;
 mod plugin;
+mod registry;
 mod stages;
 mod tracer;
 mod world;
@@ -19,10 +20,11 @@ mod world;
 pub use params::{MAX_REFLECTIONS, Params, Path, SPEED_OF_SOUND};
 pub use plugin::{
     Context, Ear, Ears, Factory, Lines, Machine, Memory, Occlusion, OcclusionFactory, OutOfMemory,
-    Outlook, OverrideFactory, PluginError, PluginMemory, Plugins, Registry, Reverb, ReverbFactory,
-    Signal, Situation, SourceDataOverride, Spatializer, SpatializerFactory, Tap,
+    Outlook, OverrideFactory, PluginMemory, Reverb, ReverbFactory, Signal, Situation,
+    SourceDataOverride, Spatializer, SpatializerFactory, Tap,
 };
 pub(crate) use plugin::{EarScratch, Home};
+pub use registry::{PluginError, PluginKind, Plugins, Registry};
 pub use stages::{LOW_PASS, PAN, PSD, ROOM, TAPS};
 pub use tracer::RoomTracer;
 pub use world::{

@@ -5,6 +5,9 @@ use crate::signal::{Gain, Pan, Pitch};
 /// Metres per second.
 pub const SPEED_OF_SOUND: u32 = 343;
 
+/// Only constants are made from it, so no float is left at run time.
+pub(super) const HEAD_RADIUS_METRES: f64 = 0.0875;
+
 /// The early reflections that a voice can have.
 pub const MAX_REFLECTIONS: usize = 6;
 

@@ -1,13 +1,14 @@
-//! Lines, words and numbers, as DOS EDIT and Notepad save them.
+//! The language that scenes and `SB16.CFG` share, as DOS EDIT and Notepad save it.
 
+mod cause;
 mod decimal;
 mod error;
 mod line;
 mod plugins;
 mod words;
 
+pub(crate) use cause::Cause;
 pub(crate) use decimal::Decimal;
-pub(crate) use error::Cause;
 pub use error::LineError;
 pub(crate) use line::{Line, Range, Setting};
 pub(crate) use plugins::PluginNames;

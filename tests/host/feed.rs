@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use sb16::mixer::{Command, Ending, Feed, Feeder, MixerError, Play};
 use sb16::signal::{BLOCK_FRAMES, Pitch};
-use sb16::spatial::{Emitter, Plugins, Point, Track};
+use sb16::spatial::{Emitter, Plugins, Point};
 use sb16::{Channels, sound::Sound};
 
 use crate::rig::{Frame, Rig, Studio, seeded, side};
@@ -66,8 +66,7 @@ fn a_feed_can_be_placed_in_a_room() {
     let mut studios = [whole, Play::fed(feeder.as_ref().unwrap())].map(|play| {
         let mut studio = Studio::new();
         studio.start(b"room size=8,6,3\nlistener position=2,3,1", &[]).unwrap();
-        let mut emitter = Emitter::default();
-        emitter.track = Some(Track::new(Point::from_millimetres(5000, 4000, 1000)));
+        let emitter = Emitter::at(Point::from_millimetres(5000, 4000, 1000));
         studio.player.play(play, Plugins::SPATIAL, emitter).unwrap();
         studio
     });

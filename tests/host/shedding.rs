@@ -158,3 +158,58 @@ fn one_bus_starts_as_loud_as_two_and_no_reverb_is_dry() {
     assert!(decibels(tail(Quality::OneBus) / tail(Quality::Full)).abs() < 1.0);
     assert_eq!(tail(Quality::NoReverb), 0.0);
 }
+
+#[test]
+fn without_interpolation_a_sound_is_read_by_its_nearest_frames() {
+    let steps = mono_at(11_025, (0..8000).map(|frame| 4 * frame));
+    let left = render_at(Quality::NoInterpolation, "at 0 play STEPS", &[("STEPS", steps)]);
+    assert!((0..20_480).all(|frame| left[frame] == (frame as i16 + 2) / 4 * 4));
+}
+
+#[test]
+fn among_equals_the_paused_go_first_and_then_the_quietest() {
+    let (_, sounds) = tones();
+    let lines =
+        (1..=16).map(|tone| format!("at 0 play T{tone} loop gain={}\n", 1.0 / f64::from(tone)));
+    let scene: String = lines.chain(["at 0 pause T1".into()]).collect();
+    let log = play(&scene, &sounds, 80, |_, status| heard(status) * 15);
+    let (left, kept) =
+        (side(&log.frames[50 * BLOCK_FRAMES..][..4410], 0), 16 - log.sheds[50].voices);
+    let is_heard =
+        |tone: &usize| Tone::fit(&left, 100.0 * *tone as f64 / 44_100.0).amplitude > 10.0;
+    assert!((3..=5).contains(&kept), "{kept}");
+    assert!((1..=16).filter(is_heard).eq(2..2 + kept));
+}
+
+#[test]
+fn muted_voices_do_not_make_the_machine_seem_faster() {
+    let muted = "at 0 play NOISE loop gain=0\n".repeat(12);
+    let (early, burst) =
+        ("at 0 play NOISE loop\n".repeat(6), "at 0.5 play NOISE loop\n".repeat(14));
+    let log = play(
+        &format!("{muted}{early}{burst}"),
+        &[("NOISE", noise(500, 9000))],
+        100,
+        |_, status| {
+            // Only those that sound cost anything, and the muted are shed first.
+            9 * heard(status).min(status.voices as u32 - 12)
+        },
+    );
+    assert_eq!(log.sheds[80], Shed::NOTHING);
+    assert!(log.percents.iter().all(|&percent| percent <= 80), "{:?}", log.percents);
+}
+
+#[test]
+fn a_dear_voice_that_was_shed_returns_with_less_detail() {
+    let plain = "at 0 play SHORT priority=200\n".repeat(8);
+    let room = "room size=9,7,3\nlistener position=2,3,1.7\n";
+    let scene = format!("{room}{plain}at 0.2 play LONG loop position=5,5,1 priority=1");
+    let sounds = [("SHORT", noise(500, 22_050)), ("LONG", noise(9000, 9000))];
+    let log = play(&scene, &sounds, 200, |block, status| {
+        heard(status) * if block < 87 { 25 } else { 50 }
+    });
+    assert_eq!(log.sheds[60].quality, Quality::Full);
+    assert!(log.sheds[60].voices > 1);
+    assert_eq!(log.sheds[199].voices, 0);
+    assert!(rms(&side(&log.frames[150 * BLOCK_FRAMES..], 0)) > 500.0);
+}

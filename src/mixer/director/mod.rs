@@ -11,7 +11,7 @@ use super::{Command, Controller, Event, MixerError, Play, VoiceId};
 use crate::signal::BLOCK_FRAMES;
 use crate::spatial::{Emitter, Home, Machine, PSD, PluginMemory, Plugins, Point, World};
 use pose::Pose;
-use seat::{Source, Step};
+use seat::{Follower, Step};
 
 const BLOCK: u64 = BLOCK_FRAMES as u64;
 
@@ -26,7 +26,7 @@ const FINE_RATE_HZ: u32 = 32_000;
 ///
 /// ```
 /// use sb16::mixer::{Director, Play, PsdMixer, Queues, Seat};
-/// use sb16::spatial::{Emitter, Plugins, Point, Track};
+/// use sb16::spatial::{Emitter, Plugins, Point};
 /// use sb16::{Channels, sound::Sound};
 ///
 /// let mixer = PsdMixer::<4096, 4>::new_in(Box::leak(Box::new_uninit()));
@@ -37,8 +37,7 @@ const FINE_RATE_HZ: u32 = 32_000;
 ///
 /// // A click from 3.43 m ahead takes 10 ms to arrive, and is 3.43 times weaker.
 /// let click = Sound::from_i16(&[3430], 44_100, Channels::Mono);
-/// let mut emitter = Emitter::default();
-/// emitter.track = Some(Track::new(Point::from_millimetres(0, 3430, 0)));
+/// let emitter = Emitter::at(Point::from_millimetres(0, 3430, 0));
 /// director.play_at(&mut control, 0, Play::new(click), Plugins::SPATIAL, emitter)?;
 ///
 /// // In a game: once a video frame, with a lead that outlasts it.
@@ -114,7 +113,8 @@ impl Director {
         self.stride
     }
 
-    /// How many blocks it has been behind for since it was reset.
+    /// How many blocks it has been behind for since it was reset. Those do not sound exactly as they
+    /// would on a faster machine.
     pub fn blocks_behind(&self) -> u32 {
         self.blocks_behind
     }
@@ -129,8 +129,8 @@ impl Director {
         &self.world
     }
 
-    /// Changes the room or the walls. The listener moves only by [`Self::move_listener`], and new
-    /// reverb times must also be [sent](Command::Reverb) to the mixer.
+    /// Changes the room or the walls. The listener moves only by [`Self::move_listener`], and the
+    /// reverb times change by [`Command::Reverb`] through [`Self::send_at`].
     pub fn world_mut(&mut self) -> &mut World {
         self.world_changed = true;
         &mut self.world
@@ -167,7 +167,7 @@ impl Director {
         let id = control.next_voice(&play);
         let home = &mut self.seats[index].0;
         home.move_in(|memory| {
-            Source::new(id, frame, &play, &plugins, emitter, memory, &self.machine)
+            Follower::new(id, frame, &play, &plugins, emitter, memory, &self.machine)
         })
         .map_err(|_| MixerError::NoMemory)?;
         control.start(frame, play, Some(plugins)).inspect_err(|_| home.move_out())?;
@@ -199,7 +199,11 @@ impl Director {
         {
             return Ok(());
         }
-        control.send_at(frame, command)
+        control.send_at(frame, command)?;
+        if let Command::Reverb(times) = command {
+            self.world_mut().reverb = times;
+        }
+        Ok(())
     }
 
     /// Frees the seat of a sound that has ended. Pass it every [event](Controller::next_event).
@@ -275,7 +279,7 @@ impl Director {
         self.seats[..self.span]
             .iter_mut()
             .filter_map(|seat| seat.0.tenant())
-            .for_each(Source::settle);
+            .for_each(Follower::settle);
         (self.frame, self.world_changed, self.listener_jumped) = (end, false, false);
         self.blocks_behind = self.blocks_behind.saturating_add((self.stride > 1).into());
         Ok(())
@@ -285,7 +289,7 @@ impl Director {
         frame.max(self.frame)
     }
 
-    fn source(&mut self, voice: VoiceId) -> Option<&mut Source> {
+    fn source(&mut self, voice: VoiceId) -> Option<&mut Follower> {
         let is_it = |seat: &Seat| seat.0.peek().is_some_and(|source| source.voice == voice);
         self.last_found = position_from(&self.seats[..self.span], self.last_found, is_it)?;
         self.seats[self.last_found].0.tenant()

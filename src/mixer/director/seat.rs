@@ -12,7 +12,7 @@ use crate::spatial::{
 };
 
 /// Room for a [`Director`](super::Director) to follow one sound.
-pub struct Seat(pub(super) Home<Source>);
+pub struct Seat(pub(super) Home<Follower>);
 
 impl Seat {
     /// All zeros, so a `static` adds nothing to the file.
@@ -51,7 +51,7 @@ impl Settings {
     }
 }
 
-pub(super) struct Source {
+pub(super) struct Follower {
     pub voice: VoiceId,
     started: u64,
     /// The last frame that its override ran for, and the last block that was planned to its end.
@@ -69,7 +69,7 @@ pub(super) struct Source {
     jumped: bool,
 }
 
-impl Source {
+impl Follower {
     pub fn new(
         voice: VoiceId,
         frame: u64,

@@ -3,7 +3,6 @@
 mod ears;
 mod factory;
 mod memory;
-mod registry;
 mod signal;
 
 pub(crate) use ears::EarScratch;
@@ -13,7 +12,6 @@ pub use factory::{
 };
 pub(crate) use memory::Home;
 pub use memory::{Memory, OutOfMemory, PluginMemory};
-pub use registry::{PluginError, Plugins, Registry};
 pub use signal::Signal;
 
 use super::{Emitter, Params, SPEED_OF_SOUND, World};

@@ -1,8 +1,7 @@
 //! The listener's head: a sphere that delays and shadows the far ear.
 
 use crate::signal::Gain;
-
-const RADIUS_METRES: f64 = 0.0875;
+use crate::spatial::params::HEAD_RADIUS_METRES;
 
 /// The steps of the table, in Q15 sines.
 const STEP_BITS: u32 = 9;
@@ -15,7 +14,7 @@ static HALF_DETOUR_Q16: [u16; STEPS + 2] = {
     let mut index = 0;
     while index < table.len() {
         let sine = if index < STEPS { index as f64 / STEPS as f64 } else { 1.0 };
-        table[index] = (RADIUS_METRES * (arcsine(sine) + sine) / 2.0 * 65_536.0 + 0.5) as u16;
+        table[index] = (HEAD_RADIUS_METRES * (arcsine(sine) + sine) / 2.0 * 65_536.0 + 0.5) as u16;
         index += 1;
     }
     table

@@ -19,8 +19,8 @@ use crate::signal::math::ratio_q15;
 
 const METRE: u32 = METRE_Q16.unsigned_abs();
 
-/// 8.75 cm. A source that passes through the head crosses from ear to ear over this radius.
-const HEAD_RADIUS_Q16: u32 = 5734;
+/// A source that passes through the head crosses from ear to ear over this radius.
+const HEAD_RADIUS_Q16: u32 = (super::params::HEAD_RADIUS_METRES * METRE as f64) as u32;
 
 /// Works out how one voice's sound reaches the listener.
 ///

@@ -25,6 +25,7 @@ pub const MAX_WALLS: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[error("there can be at most {MAX_WALLS} walls")]
+#[non_exhaustive]
 pub struct TooManyWalls;
 
 /// What all voices share.
@@ -33,9 +34,9 @@ pub struct TooManyWalls;
 pub struct World {
     /// `None` is a free field.
     pub room: Option<Room>,
-    /// Who hears it.
+    /// Who hears it. A [`Director`](crate::mixer::Director) sets this as the listener moves.
     pub listener: Listener,
-    /// The times that the reverb buses are set to.
+    /// The times that the reverb buses are set to. A director notes them from the command.
     pub reverb: ReverbTimes,
     panels: heapless::Vec<Panel, MAX_WALLS>,
 }
@@ -75,7 +76,7 @@ impl World {
     }
 }
 
-/// One voice's place in the [`World`].
+/// One voice's place in the [`World`]. The default has no position.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Emitter {
@@ -85,4 +86,11 @@ pub struct Emitter {
     pub rt60_ms: Option<u32>,
     /// Overrides the room's send level.
     pub send: Option<Gain>,
+}
+
+impl Emitter {
+    /// A source at rest, with the room's own reverb.
+    pub const fn at(position: Point) -> Self {
+        Self { track: Some(Track::new(position)), rt60_ms: None, send: None }
+    }
 }

@@ -4,8 +4,8 @@ use core::ptr;
 
 use sb16::mixer::Gain;
 use sb16::spatial::{
-    Emitter, Factory, Outlook, OverrideFactory, Params, Path, Plugins, ROOM, Registry, RoomTracer,
-    Situation, SourceDataOverride, TAPS, Track, World,
+    Emitter, Factory, Outlook, OverrideFactory, Params, Path, PluginKind, Plugins, ROOM, Registry,
+    RoomTracer, Situation, SourceDataOverride, TAPS, Track, World,
 };
 
 /// Less than the hall would give, so that the tail does not drown the other stages.
@@ -56,7 +56,7 @@ impl Stages {
 
     /// Gives one of those four the registry's next plugin, and `none` after the last.
     pub fn choose_next(&mut self, kind: usize) {
-        let (known, current) = (REGISTRY.names()[kind], self.names()[kind]);
+        let (known, current) = (REGISTRY.names(PluginKind::ALL[kind]), self.names()[kind]);
         let next = known.iter().skip_while(|&&name| name != current).nth(1).unwrap_or(&known[0]);
         let chosen = &mut self.chosen;
         match kind {

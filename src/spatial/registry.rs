@@ -1,10 +1,10 @@
 //! Plugins by name, and the choice of them for a voice.
 
+use super::stages::{LOW_PASS, PAN, PSD, ROOM, TAPS};
 use super::{
     Factory, Machine, OcclusionFactory, OverrideFactory, ReverbFactory, SpatializerFactory,
 };
 use crate::choices::Choices;
-use crate::spatial::stages::{LOW_PASS, PAN, PSD, ROOM, TAPS};
 
 /// The plugins that a voice goes through, in this order.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +51,25 @@ impl Plugins {
         check(self.occlusion, machine)?;
         check(self.spatializer, machine)
     }
+}
+
+/// The interface that a plugin implements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PluginKind {
+    /// A [`SourceDataOverride`](super::SourceDataOverride).
+    Override,
+    /// A [`Reverb`](super::Reverb).
+    Reverb,
+    /// An [`Occlusion`](super::Occlusion).
+    Occlusion,
+    /// A [`Spatializer`](super::Spatializer).
+    Spatializer,
+}
+
+impl PluginKind {
+    /// In the order in which a voice goes through them.
+    pub const ALL: &[Self] = &[Self::Override, Self::Reverb, Self::Occlusion, Self::Spatializer];
 }
 
 /// Why a plugin cannot be used.
@@ -157,10 +176,14 @@ impl Registry {
         self
     }
 
-    /// The names of the overrides, reverbs, occlusions and spatializers. Each list ends with `none`.
-    pub fn names(&self) -> [&[&'static str]; 4] {
-        let Self { overrides, reverbs, occlusions, spatializers } = self;
-        [overrides.names(), reverbs.names(), occlusions.names(), spatializers.names()]
+    /// The names of the plugins of one kind. The last is `none`.
+    pub fn names(&self, kind: PluginKind) -> &[&'static str] {
+        match kind {
+            PluginKind::Override => self.overrides.names(),
+            PluginKind::Reverb => self.reverbs.names(),
+            PluginKind::Occlusion => self.occlusions.names(),
+            PluginKind::Spatializer => self.spatializers.names(),
+        }
     }
 
     /// The override of this name. Here and below, `none` gives `None`.

@@ -1,0 +1,61 @@
+//! What can be wrong with a line.
+
+use super::WordError;
+use super::error::Excerpt;
+use crate::choices::Choices;
+use crate::driver::BlasterError;
+use crate::mixer::MixerError;
+use crate::spatial::PluginError;
+
+/// A problem whose words are still in the file.
+pub(crate) type Cause<'t> = Problem<&'t str>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Problem<Word> {
+    #[error(transparent)]
+    Word(#[from] WordError),
+    #[error(transparent)]
+    Mixer(#[from] MixerError),
+    #[error("\"{word}\" is not known here: use {known}")]
+    Unknown { word: Word, known: Choices },
+    #[error(transparent)]
+    Plugin(#[from] PluginError),
+    #[error(transparent)]
+    Blaster(#[from] BlasterError),
+    #[error("{0}")]
+    Rule(&'static str),
+    #[error("\"{0}\" is one word too many")]
+    Extra(Word),
+    #[error("{0} is missing")]
+    Missing(&'static str),
+    #[error("{0} is given twice")]
+    Twice(Word),
+    #[error("{key} must be {wanted}, not \"{value}\"")]
+    Value { key: Word, value: Word, wanted: &'static str },
+    #[error("nothing has been played as \"{0}\" by then")]
+    NoSuchVoice(Word),
+    #[error("the file may have at most {most} {what}")]
+    TooMany { what: &'static str, most: usize },
+}
+
+impl Cause<'_> {
+    #[inline(never)]
+    pub(super) fn excerpted(self) -> Problem<Excerpt> {
+        match self {
+            Self::Word(error) => error.into(),
+            Self::Mixer(error) => error.into(),
+            Self::Plugin(error) => error.into(),
+            Self::Blaster(error) => error.into(),
+            Self::Unknown { word, known } => Problem::Unknown { word: word.into(), known },
+            Self::Rule(rule) => Problem::Rule(rule),
+            Self::Extra(word) => Problem::Extra(word.into()),
+            Self::Missing(what) => Problem::Missing(what),
+            Self::Twice(word) => Problem::Twice(word.into()),
+            Self::Value { key, value, wanted } => {
+                Problem::Value { key: key.into(), value: value.into(), wanted }
+            }
+            Self::NoSuchVoice(name) => Problem::NoSuchVoice(name.into()),
+            Self::TooMany { what, most } => Problem::TooMany { what, most },
+        }
+    }
+}
