@@ -24,40 +24,25 @@
 //! keeps what a buffer has no room for, so its output depends only on the commands and their
 //! frames: not on the CPU path, and not on the size of the buffers.
 
-mod capacity;
-mod chain;
-mod command;
-mod controller;
-mod course;
-mod cruise;
-mod delay;
-mod demand;
-mod desk;
+mod control;
 mod director;
 mod engine;
-mod feed;
 mod governor;
-mod link;
-mod master;
-mod memory;
-mod output;
-mod play;
-mod quality;
-mod reader;
 mod search;
-mod source;
 mod voice;
-mod voices;
-mod workload;
 
-pub use command::{Command, Ending, Event, MixerError, VoiceId};
-pub use controller::{Controller, Status};
+use core::mem::MaybeUninit;
+
+pub use control::command::{Command, VoiceId};
+pub use control::error::MixerError;
+pub use control::event::{Ending, Event};
+pub use control::feed::{Feed, Feeder};
+pub use control::link::Queues;
+pub use control::play::Play;
+pub use control::{Controller, Status};
 pub use director::{Director, Seat};
-pub use feed::{Feed, Feeder};
 pub use governor::Shed;
-pub use link::Queues;
-pub use play::Play;
-pub use quality::Quality;
+pub use governor::quality::Quality;
 
 use crate::reverb::{Buses, ReverbTimes};
 use crate::signal::{BLOCK_FRAMES, Loops, widen};
@@ -66,11 +51,11 @@ pub use crate::signal::{Gain, Pan, Pitch};
 use crate::slot::Slot;
 use crate::spatial::{Home, Machine, PluginMemory};
 use crate::{Bits, Format};
-use capacity::Load;
-use desk::Sums;
 use engine::Engine;
-use master::Master;
-use memory::VoiceMemory;
+use engine::desk::Sums;
+use engine::master::Master;
+use governor::capacity::Load;
+use voice::memory::VoiceMemory;
 
 /// The sample rates that the mixer takes, for sounds and for its output.
 pub const RATES_HZ: core::ops::RangeInclusive<u32> = 1_000..=768_000;
@@ -102,6 +87,20 @@ impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
     pub const fn new() -> Self {
         let () = Self::VALID;
         Self { memory: [VoiceMemory::EMPTY; VOICES], engine: Engine::new(), spare: [0; _] }
+    }
+
+    /// Builds a mixer in `place`, without its delay lines passing over the stack.
+    #[allow(unsafe_code)]
+    pub fn new_in(place: &mut MaybeUninit<Self>) -> &mut Self {
+        let () = Self::VALID;
+        let mixer = place.as_mut_ptr();
+        // SAFETY: all fields are written, and `memory` holds only integers and slots, which may be zero.
+        unsafe {
+            (&raw mut (*mixer).memory).write_bytes(0, 1);
+            (&raw mut (*mixer).engine).write(const { Engine::new() });
+            (&raw mut (*mixer).spare).write_bytes(0, 1);
+            place.assume_init_mut()
+        }
     }
 
     /// Resets the mixer and joins it to the main loop. An earlier controller is no longer heard.

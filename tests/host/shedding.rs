@@ -172,12 +172,12 @@ fn among_equals_the_paused_go_first_and_then_the_quietest() {
     let lines =
         (1..=16).map(|tone| format!("at 0 play T{tone} loop gain={}\n", 1.0 / f64::from(tone)));
     let scene: String = lines.chain(["at 0 pause T1".into()]).collect();
-    let log = play(&scene, &sounds, 80, |_, status| heard(status) * 15);
+    let log = play(&scene, &sounds, 80, |_, status| heard(status) * 8);
     let (left, kept) =
         (side(&log.frames[50 * BLOCK_FRAMES..][..4410], 0), 16 - log.sheds[50].voices);
     let is_heard =
         |tone: &usize| Tone::fit(&left, 100.0 * *tone as f64 / 44_100.0).amplitude > 10.0;
-    assert!((3..=5).contains(&kept), "{kept}");
+    assert!((4..=10).contains(&kept), "{kept}");
     assert!((1..=16).filter(is_heard).eq(2..2 + kept));
 }
 

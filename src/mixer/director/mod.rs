@@ -5,9 +5,9 @@ mod seat;
 
 pub use seat::Seat;
 
-use super::command::Order;
 use super::search::position_from;
 use super::{Command, Controller, Event, MixerError, Play, VoiceId};
+use crate::mixer::control::command::Order;
 use crate::signal::BLOCK_FRAMES;
 use crate::spatial::{Emitter, Home, Machine, PSD, PluginMemory, Plugins, Point, World};
 use pose::Pose;

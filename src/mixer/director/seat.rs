@@ -3,8 +3,8 @@
 use heapless::spsc::Producer;
 
 use super::BLOCK;
-use crate::mixer::command::Change;
-use crate::mixer::link::Placing;
+use crate::mixer::control::command::Change;
+use crate::mixer::control::link::Placing;
 use crate::mixer::{Gain, MixerError, Pan, Pitch, Play, VoiceId};
 use crate::spatial::{
     Emitter, Home, Machine, Memory, OutOfMemory, Outlook, Params, Plugins, Point, Situation,

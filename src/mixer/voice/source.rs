@@ -1,15 +1,15 @@
 //! A sound as it plays: running, paused, fading out or over.
 
-use super::desk::Outputs;
 use super::reader::{Reader, Side};
-use super::{Ending, Play};
+use crate::mixer::engine::desk::Outputs;
+use crate::mixer::{Ending, Play};
 use crate::signal::Ramp;
 
 /// The envelope is Q14 in the top half of its ramp.
 const ENVELOPE_BITS: u32 = 14;
 const OPEN: i32 = 1 << (ENVELOPE_BITS + 16);
 
-pub(super) struct Source {
+pub(crate) struct Source {
     pub reader: Reader,
     /// Comes before any delay, so what was already on its way is still heard.
     envelope: Ramp,

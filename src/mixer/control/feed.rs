@@ -66,7 +66,7 @@ impl<const SAMPLES: usize> Feed<SAMPLES> {
         })
     }
 
-    /// Begins an empty stream, for [`Play::fed`](super::Play::fed).
+    /// Begins an empty stream, for [`Play::fed`](crate::mixer::Play::fed).
     ///
     /// An earlier stream ends at once, with no fade, and its feeder takes no more. To change tunes
     /// gently, wait for the voice to end, or take turns with two feeds.
@@ -91,7 +91,7 @@ impl<const SAMPLES: usize> Default for Feed<SAMPLES> {
 /// One voice at a time plays the stream; a later one goes on from where that stopped. When the ring
 /// runs dry the voice is silent and keeps its place, so nothing is lost.
 #[derive(Debug)]
-pub struct Feeder(pub(super) Stream);
+pub struct Feeder(pub(crate) Stream);
 
 impl Feeder {
     /// The samples that [`write`](Self::write) would take now.
@@ -136,7 +136,7 @@ impl Drop for Feeder {
 
 /// One use of a ring.
 #[derive(Clone, Copy)]
-pub(super) struct Stream {
+pub(crate) struct Stream {
     ring: &'static Ring<[AtomicI16]>,
     number: u32,
     pub rate_hz: u32,
@@ -172,7 +172,7 @@ impl fmt::Debug for Stream {
 }
 
 /// A voice's place in a stream.
-pub(super) struct Drain {
+pub(crate) struct Drain {
     stream: Stream,
     played: u32,
     /// As of the last [`look`](Self::look).

@@ -10,7 +10,7 @@ use heapless::binary_heap::{BinaryHeap, BinaryHeapView, Min};
 use heapless::spsc::{Consumer, Producer, Queue};
 
 use super::command::{Change, Order};
-use super::{Controller, Ending, Event, Shed, VoiceId};
+use crate::mixer::{Controller, Ending, Event, Shed, VoiceId};
 use crate::signal::BLOCK_FRAMES;
 use crate::spatial::Params;
 
@@ -18,7 +18,7 @@ use crate::spatial::Params;
 ///
 /// An eighth of the room is kept for live commands, so that a scene cannot crowd out the keyboard.
 ///
-/// A [`Director`](super::Director) needs one of the `PLACINGS` for each voice that moves, for each
+/// A [`Director`](crate::mixer::Director) needs one of the `PLACINGS` for each voice that moves, for each
 /// block that it runs ahead.
 pub struct Queues<const N: usize = 256, const PLACINGS: usize = N> {
     orders: Queue<Timed, N>,
@@ -40,7 +40,7 @@ impl<const N: usize, const PLACINGS: usize> Queues<N, PLACINGS> {
         }
     }
 
-    pub(super) fn split(&'static mut self, psdmax: usize) -> (Link, Controller) {
+    pub(crate) fn split(&'static mut self, psdmax: usize) -> (Link, Controller) {
         let (order_sender, orders) = self.orders.split();
         let (placing_sender, placings) = self.placings.split();
         let (events, event_reader) = self.events.split();
@@ -67,7 +67,7 @@ impl<const N: usize, const PLACINGS: usize> Default for Queues<N, PLACINGS> {
 
 /// A voice's parameters for the end of the `blocks` that start at `frame`. They come in order of time.
 #[derive(Clone, Copy)]
-pub(super) struct Placing {
+pub(crate) struct Placing {
     pub frame: u64,
     pub blocks: u32,
     pub voice: VoiceId,
@@ -76,7 +76,7 @@ pub(super) struct Placing {
 
 /// An order with its frame. Those for one frame act in the order in which they were sent.
 #[derive(Clone, Copy)]
-pub(super) struct Timed {
+pub(crate) struct Timed {
     pub frame: u64,
     pub serial: u32,
     pub order: Order,
@@ -110,7 +110,7 @@ impl Eq for Timed {}
 
 /// A frame number that only grows, in two words that overlap by a bit. If the reader finds the high
 /// word one update behind, that bit shows it.
-pub(super) struct SharedFrame {
+pub(crate) struct SharedFrame {
     low: AtomicU32,
     above_bit_30: AtomicU32,
 }
@@ -134,7 +134,7 @@ impl SharedFrame {
 }
 
 /// What the mixer writes and the controller reads.
-pub(super) struct Board {
+pub(crate) struct Board {
     pub now: SharedFrame,
     pub sounding_until: SharedFrame,
     /// Orders that no longer take up room.
@@ -167,7 +167,7 @@ fn count(counter: &AtomicU32) {
     counter.store(counter.load(Relaxed).saturating_add(1), Relaxed);
 }
 
-pub(super) struct Link {
+pub(crate) struct Link {
     orders: Consumer<'static, Timed>,
     /// The controller never has more orders out than this holds.
     schedule: &'static mut BinaryHeapView<Timed, Min>,

@@ -1,23 +1,27 @@
 //! One block, from its commands to its bytes.
 
-use super::capacity::Load;
-use super::command::Order;
-use super::desk::{Desk, Shared, Sums};
-use super::governor::Governor;
-use super::link::Link;
-use super::master::Master;
-use super::memory::VoiceMemory;
-use super::output;
-use super::voices::Voices;
-use super::workload::Workload;
+pub(super) mod desk;
+pub(super) mod master;
+mod output;
+pub(super) mod voices;
+
 use crate::Format;
+use crate::mixer::control::command::Order;
+use crate::mixer::control::link::Link;
+use crate::mixer::governor::Governor;
+use crate::mixer::governor::capacity::Load;
+use crate::mixer::governor::workload::Workload;
+use crate::mixer::voice::memory::VoiceMemory;
 use crate::reverb::{Buses, ReverbTimes};
 use crate::signal::{BLOCK_FRAMES, Loops};
 use crate::slot::Slot;
 use crate::spatial::Machine;
+use desk::{Desk, Shared, Sums};
+use master::Master;
+use voices::Voices;
 
 /// All of a mixer but its delay lines.
-pub(super) struct Engine<const VOICES: usize> {
+pub(crate) struct Engine<const VOICES: usize> {
     pub voices: Voices<VOICES>,
     /// For the even blocks and the odd. A stolen voice fades into the next block.
     pub sums: [Sums; 2],
@@ -33,7 +37,7 @@ pub(super) struct Engine<const VOICES: usize> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
     pub machine: Machine,
     pub loops: Loops,
     pub block_bytes: usize,

@@ -1,11 +1,11 @@
 //! A voice's plugin stages in the interrupt: distance, reverb, sends, occlusion, spatializer.
 
-use super::Quality;
-use super::command::Change;
 use super::course::Course;
-use super::demand::Demand;
-use super::desk::Outputs;
 use crate::Channels;
+use crate::mixer::Quality;
+use crate::mixer::control::command::Change;
+use crate::mixer::engine::desk::Outputs;
+use crate::mixer::governor::demand::Demand;
 use crate::signal::{BLOCK_FRAMES, Block, Gain, History, Line, LineState, PHASE_BITS, Pan, Slide};
 use crate::spatial::{
     Context, Ears, Factory, Lines, Machine, Memory, Occlusion, OutOfMemory, Params, Plugins,
@@ -69,7 +69,7 @@ enum LineUse {
     FirstHalf,
 }
 
-pub(super) struct Chain {
+pub(crate) struct Chain {
     reverb: Option<Stage<dyn Reverb>>,
     occlusion: Option<Stage<dyn Occlusion>>,
     spatializer: Option<Stage<dyn Spatializer>>,

@@ -3,11 +3,16 @@
 //! It goes by an estimate of the work in the next block, so a burst of sounds is thinned before
 //! any of it is mixed. Timings only set the scale.
 
-use super::Quality;
-use super::capacity::{Capacity, Load};
-use super::workload::{SHED_VOICE_WORK, Work, Workload};
+pub(super) mod capacity;
+pub(super) mod demand;
+pub(super) mod quality;
+pub(super) mod workload;
+
+use crate::mixer::Quality;
 use crate::signal::Effort;
 use crate::slot::Slot;
+use capacity::{Capacity, Load};
+use workload::{SHED_VOICE_WORK, Work, Workload};
 
 /// Shares of the processor, in percent. The rest is for the main loop, and for errors in the estimate.
 const SHED_ABOVE: u32 = 80;
@@ -32,7 +37,7 @@ pub struct Shed {
     /// Voices that keep their place in their sounds, but are not heard.
     pub voices: usize,
     /// How often work has been shed since the mixer was reset. While it is 0, the mixer has done
-    /// all that it was asked to. A director counts [its own](super::Director::blocks_behind) savings.
+    /// all that it was asked to. A director counts [its own](crate::mixer::Director::blocks_behind) savings.
     pub times: u32,
 }
 
@@ -41,7 +46,7 @@ impl Shed {
     pub const NOTHING: Self = Self { quality: Quality::Full, voices: 0, times: 0 };
 }
 
-pub(super) struct Governor {
+pub(crate) struct Governor {
     /// For mixes of mostly plain voices, and of mostly spatial ones. Their shares of multiplies
     /// differ, and so does the price of a multiply from one processor to the next.
     capacities: [Capacity; 2],

@@ -7,7 +7,7 @@ use crate::{Bits, Channels, Format};
 
 /// Writes one block in the machine's format.
 #[inline(always)]
-pub(super) fn write(outputs: &mut Outputs, master: &mut Master, out: &mut [u8]) {
+pub(crate) fn write(outputs: &mut Outputs, master: &mut Master, out: &mut [u8]) {
     // Only 16-bit stereo has four bytes to a frame.
     if master.is_transparent()
         && let Ok(out) = out.try_into()

@@ -1,27 +1,27 @@
 //! How a sound is to be played.
 
 use super::feed::Stream;
-use super::{Feeder, Gain, MixerError, Pan, Pitch, RATES_HZ};
+use crate::mixer::{Feeder, Gain, MixerError, Pan, Pitch, RATES_HZ};
 use crate::sound::Sound;
 
 /// Where a voice's samples come from.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Material {
+pub(crate) enum Material {
     Whole(Sound<'static>),
     Fed(Stream),
 }
 
-/// A sound and its settings, for [`Controller::play`](super::Controller::play).
+/// A sound and its settings, for [`Controller::play`](crate::mixer::Controller::play).
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Play {
-    pub(super) material: Material,
-    pub(super) gain: Gain,
-    pub(super) pan: Pan,
-    pub(super) pitch: Pitch,
-    pub(super) psd: Option<usize>,
-    pub(super) priority: u8,
-    pub(super) looped: bool,
+    pub(crate) material: Material,
+    pub(crate) gain: Gain,
+    pub(crate) pan: Pan,
+    pub(crate) pitch: Pitch,
+    pub(crate) psd: Option<usize>,
+    pub(crate) priority: u8,
+    pub(crate) looped: bool,
 }
 
 impl Play {
@@ -31,8 +31,8 @@ impl Play {
     /// Once through, unchanged, on both sides.
     ///
     /// The interrupt reads the samples where they lie, hence `'static`. It is done with them once it
-    /// has sent [`Event::Ended`](super::Event::Ended) for the voice, or has been
-    /// [reset](super::PsdMixer::reset), so memory that was leaked for them may then be taken back.
+    /// has sent [`Event::Ended`](crate::mixer::Event::Ended) for the voice, or has been
+    /// [reset](crate::mixer::PsdMixer::reset), so memory that was leaked for them may then be taken back.
     pub const fn new(sound: Sound<'static>) -> Self {
         Self::of(Material::Whole(sound))
     }
@@ -87,7 +87,7 @@ impl Play {
     }
 
     /// A stream is a sound with no samples yet.
-    pub(super) fn sound(&self) -> Sound<'static> {
+    pub(crate) fn sound(&self) -> Sound<'static> {
         match self.material {
             Material::Whole(sound) => sound,
             Material::Fed(stream) => Sound::from_i16(&[], stream.rate_hz, stream.channels),

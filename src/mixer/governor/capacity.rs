@@ -7,7 +7,7 @@ const STREAK: usize = 3;
 
 /// One fill.
 #[derive(Clone, Copy)]
-pub(super) struct Load {
+pub(crate) struct Load {
     pub busy: u32,
     pub available: u32,
 }
@@ -20,7 +20,7 @@ impl Load {
 }
 
 /// In units of [`Effort`](crate::signal::Effort) a block, times the output rate.
-pub(super) struct Capacity {
+pub(crate) struct Capacity {
     /// 0 until it is known.
     estimate: u64,
     recent: [u64; STREAK],

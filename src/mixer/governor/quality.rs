@@ -58,7 +58,7 @@ impl Quality {
         Self::NAMES[self as usize]
     }
 
-    pub(super) fn reflections(self) -> usize {
+    pub(crate) fn reflections(self) -> usize {
         match self {
             Self::Full => MAX_REFLECTIONS,
             Self::FourReflections => 4,
@@ -67,16 +67,16 @@ impl Quality {
         }
     }
 
-    pub(super) fn interpolates(self) -> bool {
+    pub(crate) fn interpolates(self) -> bool {
         self < Self::NoInterpolation
     }
 
     /// The work in resampling a block of a 16-bit mono sound.
-    pub(super) fn resampling(self, effort: &Effort) -> u32 {
+    pub(crate) fn resampling(self, effort: &Effort) -> u32 {
         if self.interpolates() { effort.resample } else { Effort::PICK }
     }
 
-    pub(super) fn tails(self) -> Tails {
+    pub(crate) fn tails(self) -> Tails {
         match self {
             Self::OneBus => Tails::UntilAnotherIsFed,
             Self::NoReverb => Tails::Cut,
@@ -85,7 +85,7 @@ impl Quality {
     }
 
     /// The one bus that is kept takes the energy of all.
-    pub(super) fn sends(self, sends: [Gain; 3]) -> [Gain; 3] {
+    pub(crate) fn sends(self, sends: [Gain; 3]) -> [Gain; 3] {
         let mut kept = [Gain::ZERO; 3];
         match self {
             Self::NoReverb => {}
@@ -100,7 +100,7 @@ impl Quality {
     }
 
     /// A bit for each bus that [`Self::sends`] leaves fed.
-    pub(super) fn buses(self, sends: &[Gain; 3]) -> u8 {
+    pub(crate) fn buses(self, sends: &[Gain; 3]) -> u8 {
         let fed = (0..3).map(|bus| u8::from(sends[bus] != Gain::ZERO) << bus).sum();
         match self {
             Self::NoReverb => 0,

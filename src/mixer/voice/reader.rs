@@ -1,15 +1,15 @@
 //! Turns a sound of any format and rate into 16-bit samples at the output rate.
 
-use super::desk::Outputs;
-use super::feed::Drain;
-use super::play::Material;
-use super::{Pitch, Play, Quality};
 use crate::Channels;
+use crate::mixer::control::feed::Drain;
+use crate::mixer::control::play::Material;
+use crate::mixer::engine::desk::Outputs;
+use crate::mixer::{Pitch, Play, Quality};
 use crate::signal::{BLOCK_FRAMES, Block, Effort, Loops, PHASE_BITS, PHASE_ONE, fold, widen};
 use crate::sound::{Samples, Sound};
 
 /// Holds source samples that must be converted or joined before they are resampled.
-pub(super) type Window = [i16; 2 * BLOCK_FRAMES + 8];
+pub(crate) type Window = [i16; 2 * BLOCK_FRAMES + 8];
 
 /// The bits of a Q32 step that the Q15 loops leave out.
 const FINE_BITS: u32 = 32 - PHASE_BITS;
@@ -20,7 +20,7 @@ const MAX_STEP_Q32: u64 = (256 << 32) - 1;
 
 /// What to take from a stereo sound. A mono sound is the same for all three.
 #[derive(Clone, Copy)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Left,
     Right,
     Folded,
@@ -32,7 +32,7 @@ struct Position {
     phase_q15: u32,
 }
 
-pub(super) struct Reader {
+pub(crate) struct Reader {
     sound: Sound<'static>,
     /// Stands in for the sound's samples. Frame 0 is then the first that is waiting in it.
     drain: Option<Drain>,

@@ -2,21 +2,21 @@
 
 use core::ops::Add;
 
-use super::Quality;
-use super::chain::Chain;
 use super::demand::Demand;
-use super::memory::VoiceMemory;
-use super::voice::{Presence, Voice};
+use crate::mixer::Quality;
+use crate::mixer::voice::chain::Chain;
+use crate::mixer::voice::memory::VoiceMemory;
+use crate::mixer::voice::{Presence, Voice};
 use crate::signal::{Effort, Gain};
 use crate::slot::Slot;
 use crate::spatial::Machine;
 
 /// What a voice costs in a block beyond its samples, and what one that is shed still does.
 const VOICE_WORK: u32 = 100;
-pub(super) const SHED_VOICE_WORK: u32 = 300;
+pub(crate) const SHED_VOICE_WORK: u32 = 300;
 
 #[derive(Clone, Copy)]
-pub(super) struct Work {
+pub(crate) struct Work {
     pub total: u32,
     /// The part that is for plugins and buses.
     spatial: u32,
@@ -53,7 +53,7 @@ impl Add for Work {
 }
 
 /// The voices, and what else decides the work in a block.
-pub(super) struct Workload<'a, const PSDMAX: usize> {
+pub(crate) struct Workload<'a, const PSDMAX: usize> {
     pub slots: &'a mut [Slot<Voice>],
     pub memory: &'a mut [VoiceMemory<PSDMAX>],
     /// A bit for each bus that rings, if there are buses.

@@ -1,6 +1,6 @@
 //! The work that a voice's plugins take, estimated before it is done.
 
-use super::Quality;
+use crate::mixer::Quality;
 use crate::signal::{BLOCK_FRAMES, Effort, Gain};
 use crate::spatial::MAX_REFLECTIONS;
 
@@ -9,7 +9,7 @@ const CHAIN_WORK: u32 = 2_500;
 const REFLECTION_WORK: u32 = 900;
 const FILTER_WORK: u32 = 11 * BLOCK_FRAMES as u32;
 
-pub(super) struct Demand {
+pub(crate) struct Demand {
     /// A bit for each bus that it feeds.
     pub buses: u8,
     pub ears: u32,

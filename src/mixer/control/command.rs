@@ -1,15 +1,15 @@
-//! What passes between the main loop and the mixer.
+//! What the main loop tells the mixer.
 
-use super::{Gain, Pan, Pitch, Play, Quality};
+use crate::mixer::{Gain, Pan, Pitch, Play, Quality};
 use crate::reverb::ReverbTimes;
-use crate::spatial::{PluginError, Plugins};
+use crate::spatial::Plugins;
 
 /// Names one playing of a sound. Once that has ended, commands to it do nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct VoiceId {
-    pub(super) serial: u32,
-    pub(super) has_psd: bool,
+    pub(crate) serial: u32,
+    pub(crate) has_psd: bool,
 }
 
 /// A change to a voice or to the whole mix.
@@ -48,92 +48,9 @@ pub enum Command {
     Halt,
 }
 
-/// Why a voice ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum Ending {
-    /// It played to its end, on both sides.
-    Finished,
-    /// It was told to stop.
-    Stopped,
-    /// Its voice went to another sound, or fell beyond the voice limit.
-    Stolen,
-    /// It never started: every voice had a higher priority.
-    NoVoice,
-    /// It never started: its plugins did not fit in its share of the plugin memory.
-    NoMemory,
-}
-
-/// News from the mixer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum Event {
-    /// Sent once for every sound played.
-    #[non_exhaustive]
-    Ended {
-        /// Which sound.
-        voice: VoiceId,
-        /// The frame at which its voice became free.
-        frame: u64,
-        /// Why.
-        ending: Ending,
-    },
-}
-
-/// Why the mixer did not take a command or a setting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum MixerError {
-    /// Too many commands are waiting for their frames. Try again after a fill.
-    #[error("the command queue is full")]
-    QueueFull,
-    /// A delay of `PSDMAX` or more.
-    #[error("a delay of {frames} frames is too long: the most is {most}")]
-    PsdTooLong {
-        /// The delay asked for.
-        frames: usize,
-        /// `PSDMAX` - 1.
-        most: usize,
-    },
-    /// Only a voice that started with a delay keeps the history that another delay needs.
-    #[error("the sound was not started with a delay: play it with psd=0")]
-    NoPsd,
-    /// The loop is empty, or reaches past the sound's end.
-    #[error("cannot loop from frame {start} to {end} in a sound of {frames} frames")]
-    LoopPoints {
-        /// The loop's first frame.
-        start: usize,
-        /// The frame after its last.
-        end: usize,
-        /// The sound's length.
-        frames: usize,
-    },
-    /// A [`Feed`](super::Feed) keeps nothing to go back to.
-    #[error("a feed cannot loop: write the sound again")]
-    LoopedFeed,
-    /// A rate outside [`RATES_HZ`](super::RATES_HZ).
-    #[error("a rate of {rate_hz} Hz is outside 1000 to 768000")]
-    Rate {
-        /// The rate given.
-        rate_hz: u32,
-    },
-    /// Every seat of the [`Director`](super::Director) is taken. Try again when a sound has ended.
-    #[error("too many sounds with plugins are playing")]
-    NoSeat,
-    /// The override does not fit in its share of the director's memory.
-    #[error("the override needs more memory than it was given")]
-    NoMemory,
-    /// A plugin does not support the machine.
-    #[error(transparent)]
-    Plugin(#[from] PluginError),
-}
-
 /// A checked command, as it waits in the queue.
 #[derive(Clone, Copy)]
-pub(super) enum Order {
+pub(crate) enum Order {
     /// A voice with plugins waits for a director to place it.
     Play(VoiceId, Play, Option<Plugins>),
     Voice(VoiceId, Change),
@@ -146,7 +63,7 @@ pub(super) enum Order {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Change {
+pub(crate) enum Change {
     Stop,
     Pause,
     Resume,

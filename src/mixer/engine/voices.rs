@@ -1,18 +1,18 @@
 //! The fixed array of voices: who gets one, and who loses one.
 
-use super::chain::Chain;
-use super::command::Change;
 use super::desk::{Desk, Outputs};
-use super::link::{Link, Placing};
-use super::memory::VoiceMemory;
-use super::search::position_from;
-use super::voice::Voice;
-use super::{Ending, Gain, Play, VoiceId};
+use crate::mixer::control::command::Change;
+use crate::mixer::control::link::{Link, Placing};
+use crate::mixer::search::position_from;
+use crate::mixer::voice::Voice;
+use crate::mixer::voice::chain::Chain;
+use crate::mixer::voice::memory::VoiceMemory;
+use crate::mixer::{Ending, Gain, Play, VoiceId};
 use crate::signal::{BLOCK_FRAMES, RAMP_FRAMES};
 use crate::slot::Slot;
 use crate::spatial::Plugins;
 
-pub(super) struct Voices<const VOICES: usize> {
+pub(crate) struct Voices<const VOICES: usize> {
     slots: [Slot<Voice>; VOICES],
     census: Census,
     /// No slot from this one on is in use.

@@ -1,17 +1,25 @@
 //! One playing sound, from its source to the sums.
 
+pub(super) mod chain;
+mod course;
+mod cruise;
+mod delay;
+pub(super) mod memory;
+pub(super) mod reader;
+mod source;
+
 use core::ops::Range;
 
-use super::command::Change;
-use super::cruise::Cruise;
-use super::delay::{Delay, DelayTap};
-use super::desk::Outputs;
-use super::memory::Scratch;
-use super::reader::Side;
-use super::source::Source;
-use super::{Gain, Pan, Play, Quality, VoiceId};
 use crate::Channels;
+use crate::mixer::control::command::Change;
+use crate::mixer::engine::desk::Outputs;
+use crate::mixer::{Gain, Pan, Play, Quality, VoiceId};
 use crate::signal::{BLOCK_FRAMES, Effort, Ramp};
+use cruise::Cruise;
+use delay::{Delay, DelayTap};
+use memory::Scratch;
+use reader::Side;
+use source::Source;
 
 /// What lies between a voice's source and its levels.
 enum Route {
@@ -23,13 +31,13 @@ enum Route {
 
 /// A voice that is shed fades out, and then only keeps its place in the sound.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Presence {
+pub(crate) enum Presence {
     Heard,
     Leaving,
     Gone,
 }
 
-pub(super) struct Voice {
+pub(crate) struct Voice {
     pub id: VoiceId,
     pub source: Source,
     pub started: u64,

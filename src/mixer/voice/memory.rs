@@ -2,16 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use core::mem::MaybeUninit;
-
 use super::chain::Chain;
-use super::{Engine, PsdMixer};
 use crate::signal::{BLOCK_FRAMES, Block, LINE_MARGIN};
 use crate::spatial::{Home, Machine, OutOfMemory};
 
 /// Stable Rust cannot spell `[i16; PSDMAX + LINE_MARGIN]`, so the line is two arrays end to end.
 #[repr(C, align(32))]
-pub(super) struct VoiceMemory<const PSDMAX: usize> {
+pub(crate) struct VoiceMemory<const PSDMAX: usize> {
     blocks: [Block; 2],
     line: LineMemory<PSDMAX>,
     pub chain: Home<Chain>,
@@ -21,7 +18,7 @@ pub(super) struct VoiceMemory<const PSDMAX: usize> {
 struct LineMemory<const PSDMAX: usize>([i16; PSDMAX], [i16; LINE_MARGIN]);
 
 /// A voice's memory, whatever its `PSDMAX`.
-pub(super) struct Scratch<'a> {
+pub(crate) struct Scratch<'a> {
     pub blocks: &'a mut [Block; 2],
     pub line: &'a mut [i16],
     pub chain: &'a mut Home<Chain>,
@@ -57,20 +54,5 @@ impl<const PSDMAX: usize> VoiceMemory<PSDMAX> {
         // SAFETY: two `repr(C)` arrays of `i16` have no padding between them.
         let line = unsafe { core::slice::from_raw_parts_mut(line, PSDMAX + LINE_MARGIN) };
         Scratch { blocks: &mut self.blocks, line, chain: &mut self.chain }
-    }
-}
-
-impl<const PSDMAX: usize, const VOICES: usize> PsdMixer<PSDMAX, VOICES> {
-    /// Builds a mixer in `place`, without its delay lines passing over the stack.
-    pub fn new_in(place: &mut MaybeUninit<Self>) -> &mut Self {
-        let () = Self::VALID;
-        let mixer = place.as_mut_ptr();
-        // SAFETY: all fields are written, and `memory` holds only integers and slots, which may be zero.
-        unsafe {
-            (&raw mut (*mixer).memory).write_bytes(0, 1);
-            (&raw mut (*mixer).engine).write(const { Engine::new() });
-            (&raw mut (*mixer).spare).write_bytes(0, 1);
-            place.assume_init_mut()
-        }
     }
 }

@@ -2,12 +2,12 @@
 
 use core::slice;
 
-use super::desk::Outputs;
 use super::reader::Reader;
+use crate::mixer::engine::desk::Outputs;
 use crate::signal::Block;
 
 /// Anything that happens to the voice ends its cruise.
-pub(super) struct Cruise {
+pub(crate) struct Cruise {
     /// Each side's blocks, where they lie in the sound.
     in_place: [slice::Iter<'static, Block>; 2],
     resamples: bool,

@@ -2,12 +2,12 @@
 
 use core::ops::Range;
 
-use super::desk::Outputs;
 use super::memory::Scratch;
 use super::source::Source;
+use crate::mixer::engine::desk::Outputs;
 use crate::signal::{Line, LineState, RAMP_FRAMES};
 
-pub(super) struct Delay {
+pub(crate) struct Delay {
     pub tap: DelayTap,
     line: LineState,
     past: Past,
@@ -85,7 +85,7 @@ impl Delay {
 }
 
 /// Where the right side reads the line. Sliding it would bend the pitch, so it cross-fades.
-pub(super) struct DelayTap {
+pub(crate) struct DelayTap {
     frames: usize,
     /// The delay being faded from, and how many frames of that fade have passed.
     fading: Option<(usize, usize)>,

@@ -1,6 +1,6 @@
 //! Master volume and the limiter. Both act on the whole sum, before it is clipped.
 
-use super::Gain;
+use crate::mixer::Gain;
 use crate::signal::{BLOCK_FRAMES, Ramp, Totals};
 
 /// The bits that the volume's ramp has below Q16.
@@ -18,7 +18,7 @@ const HOLD_FRAMES: u32 = 1024;
 /// The gain then grows by 2^-14 of itself a frame: 6 dB in a quarter of a second at 44.1 kHz.
 const RELEASE_SHIFT: u32 = 14;
 
-pub(super) struct Master {
+pub(crate) struct Master {
     volume: Ramp,
     limiting: bool,
     /// Each frame's Q16 volume, and whether it is limited, up to the last command in this block.

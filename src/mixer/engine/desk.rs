@@ -1,14 +1,14 @@
 //! What is at hand while one block is mixed.
 
-use super::Quality;
-use super::link::Link;
-use super::memory::VoiceMemory;
-use super::reader::Window;
+use crate::mixer::Quality;
+use crate::mixer::control::link::Link;
+use crate::mixer::voice::memory::VoiceMemory;
+use crate::mixer::voice::reader::Window;
 use crate::signal::{Adder, BLOCK_FRAMES, Block, Loops, Sum};
 use crate::spatial::{EarScratch, Machine};
 
 /// The parts of the mixer that the voices use.
-pub(super) struct Desk<'a, const PSDMAX: usize> {
+pub(crate) struct Desk<'a, const PSDMAX: usize> {
     pub memory: &'a mut [VoiceMemory<PSDMAX>],
     pub sums: &'a mut Sums,
     pub next_sums: &'a mut Sums,
@@ -44,7 +44,7 @@ impl<const PSDMAX: usize> Desk<'_, PSDMAX> {
 }
 
 /// All that one block adds up.
-pub(super) struct Sums {
+pub(crate) struct Sums {
     pub sides: [Sum; 2],
     pub sends: [Sum; 3],
 }
@@ -61,7 +61,7 @@ impl Sums {
 
 /// Samples that one voice leaves and the next overwrites.
 #[repr(align(32))]
-pub(super) struct Shared {
+pub(crate) struct Shared {
     pub taps: EarScratch,
     pub spare: [Block; 2],
     pub window: Window,
@@ -72,7 +72,7 @@ impl Shared {
 }
 
 /// Where a voice puts its sound.
-pub(super) struct Outputs<'a> {
+pub(crate) struct Outputs<'a> {
     pub sides: [Adder<'a>; 2],
     pub sends: &'a mut [Sum; 3],
     pub work: &'a mut Shared,

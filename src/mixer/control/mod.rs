@@ -1,23 +1,30 @@
 //! The main loop's end of the mixer.
 
+pub(super) mod command;
+pub(super) mod error;
+pub(super) mod event;
+pub(super) mod feed;
+pub(super) mod link;
+pub(super) mod play;
+
 use core::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use heapless::spsc::{Consumer, Producer};
 
-use super::command::Order;
-use super::link::{Board, Placing, Timed};
-use super::play::check_psd;
-use super::{Command, Event, MixerError, Play, Quality, Shed, VoiceId};
+use crate::mixer::{Command, Event, MixerError, Play, Quality, Shed, VoiceId};
 use crate::spatial::Plugins;
+use command::Order;
+use link::{Board, Placing, Timed};
+use play::check_psd;
 
-/// Commands a [`PsdMixer`](super::PsdMixer) from outside its interrupt or thread. Never waits.
+/// Commands a [`PsdMixer`](crate::mixer::PsdMixer) from outside its interrupt or thread. Never waits.
 ///
 /// A live command acts at the start of the next block, ahead of any that wait for later frames.
 /// Timed commands may be sent in any order. One whose frame has passed acts like a live one, and is
 /// counted in [`Status::late_commands`].
 pub struct Controller {
     orders: Producer<'static, Timed>,
-    pub(super) placings: Producer<'static, Placing>,
+    pub(crate) placings: Producer<'static, Placing>,
     events: Consumer<'static, Event>,
     board: &'static Board,
     psdmax: usize,
@@ -44,7 +51,7 @@ pub struct Status {
 }
 
 impl Controller {
-    pub(super) fn new(
+    pub(crate) fn new(
         orders: Producer<'static, Timed>,
         placings: Producer<'static, Placing>,
         events: Consumer<'static, Event>,
@@ -69,15 +76,17 @@ impl Controller {
         let waiting_commands = self.waiting();
         let now = self.now();
         let sounding_until = self.board.sounding_until.get();
+        let voices = self.board.voices.load(Relaxed) as usize;
         Status {
-            voices: self.board.voices.load(Relaxed) as usize,
+            voices,
             idle_since: (sounding_until < now || now == 0).then_some(sounding_until),
             waiting_commands,
             late_commands: self.board.late_commands.load(Relaxed),
             lost_events: self.board.lost_events.load(Relaxed),
             shed: Shed {
                 quality: Quality::ALL[self.board.quality.load(Relaxed) as usize],
-                voices: self.board.shed_voices.load(Relaxed) as usize,
+                // Some may have ended since they were counted.
+                voices: voices.min(self.board.shed_voices.load(Relaxed) as usize),
                 times: self.board.shed_times.load(Relaxed),
             },
         }
@@ -109,11 +118,11 @@ impl Controller {
     }
 
     /// The handle that `play` will get, if it is the next thing sent.
-    pub(super) fn next_voice(&self, play: &Play) -> VoiceId {
+    pub(crate) fn next_voice(&self, play: &Play) -> VoiceId {
         VoiceId { serial: self.sent, has_psd: play.psd.is_some() }
     }
 
-    pub(super) fn start(
+    pub(crate) fn start(
         &mut self,
         frame: u64,
         play: Play,
@@ -129,7 +138,7 @@ impl Controller {
         self.enqueue(frame, command.into())
     }
 
-    pub(super) fn check(&self, command: Command) -> Result<(), MixerError> {
+    pub(crate) fn check(&self, command: Command) -> Result<(), MixerError> {
         match command {
             Command::Psd(id, _) if !id.has_psd => Err(MixerError::NoPsd),
             Command::Psd(_, frames) => check_psd(frames, self.psdmax),

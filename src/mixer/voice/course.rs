@@ -1,11 +1,11 @@
 //! A voice's parameters from block to block.
 
-use super::Quality;
-use super::command::Change;
+use crate::mixer::Quality;
+use crate::mixer::control::command::Change;
 use crate::signal::Gain;
 use crate::spatial::{Params, Path};
 
-pub(super) struct Course {
+pub(crate) struct Course {
     /// At the start and the end of the block in hand, less what is shed.
     pub before: Params,
     pub after: Params,
