@@ -124,5 +124,5 @@ fn sending(send: f32, rt60_ms: u32) -> Emitter {
 }
 
 fn point(right: f32, ahead: f32) -> Point {
-    Point::from_q16((right * 65536.0) as i32, (ahead * 65536.0) as i32, 0)
+    Point::from_metres(right, ahead, 0.0)
 }

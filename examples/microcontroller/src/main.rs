@@ -15,7 +15,7 @@ use sb16::mixer::{Controller, Director, Gain, MixerError, Play, PsdMixer, Queues
 use sb16::reverb::Buses;
 use sb16::signal::BLOCK_FRAMES;
 use sb16::sound::Sound;
-use sb16::spatial::{Emitter, Plugins, Point, Room, Track};
+use sb16::spatial::{Emitter, Plugins, Point, Room};
 use sb16::{Bits, Channels, Format};
 
 const CPU_HZ: u64 = 125_000_000;
@@ -72,8 +72,7 @@ fn play(director: &mut Director, control: &mut Controller) -> Result<Infallible,
     director.move_listener(0, Point::from_millimetres(4000, 2000, 1700), 0);
 
     let [left, right] = [1000, 7000].map(|x| Point::from_millimetres(x, 5000, 1000));
-    let mut emitter = Emitter::default();
-    emitter.track = Some(Track::new(left));
+    let emitter = Emitter::at(left);
     let buzz = director.play_at(control, 0, Play::new(BUZZ).looped(), Plugins::SPATIAL, emitter)?;
 
     let crossing_frames = 3 * u64::from(FORMAT.rate_hz);

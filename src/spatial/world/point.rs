@@ -22,7 +22,7 @@ impl Point {
     /// 0,0,0, which is also a corner of the room.
     pub const ORIGIN: Self = Self { x: 0, y: 0, z: 0 };
     /// The largest coordinate, 10,000 m. The difference of two fits in an `i32`.
-    pub const LIMIT_Q16: i32 = 10_000 * METRE_Q16;
+    pub(crate) const LIMIT_Q16: i32 = 10_000 * METRE_Q16;
 
     /// From metres times 65,536, saturating.
     pub const fn from_q16(x: i32, y: i32, z: i32) -> Self {
@@ -34,6 +34,14 @@ impl Point {
         const fn q16(millimetres: i32) -> i32 {
             let (metres, rest) = (millimetres.div_euclid(1000), millimetres.rem_euclid(1000));
             metres.saturating_mul(METRE_Q16).saturating_add((rest * METRE_Q16 + 500) / 1000)
+        }
+        Self::from_q16(q16(x), q16(y), q16(z))
+    }
+
+    /// From metres, saturating. It is for constants, and for machines that have floats.
+    pub const fn from_metres(x: f32, y: f32, z: f32) -> Self {
+        const fn q16(metres: f32) -> i32 {
+            (metres * METRE_Q16 as f32) as i32
         }
         Self::from_q16(q16(x), q16(y), q16(z))
     }
