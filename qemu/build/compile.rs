@@ -55,9 +55,12 @@ fn require_rust_src() -> Result<()> {
     let rustc = env::var_os("RUSTC").context("RUSTC is not set")?;
     let output = Command::new(rustc).arg("--print=sysroot").stderr(Stdio::inherit()).output()?;
     let sysroot = String::from_utf8(output.stdout)?;
+    // The toolchain of this build need not be the one that rustup picks elsewhere.
+    let toolchain = env::var("RUSTUP_TOOLCHAIN").map(|name| format!(" --toolchain {name}"));
     ensure!(
         Path::new(sysroot.trim_end()).join("lib/rustlib/src/rust/library/core").is_dir(),
-        "the kernel needs Rust's library source. Install it with: rustup component add rust-src"
+        "the kernel needs Rust's library source. Install it with: rustup component add rust-src{}",
+        toolchain.unwrap_or_default()
     );
     Ok(())
 }

@@ -72,7 +72,9 @@ fn a_bad_sound_is_named_and_stops_only_a_scene_that_plays_it() {
     desk.write("BAD.MP3", "ID3 and no more");
     desk.write("CUT.FLAC", &FLAC[..FLAC.len() - 500]);
     desk.write("MY.SCN", "\nat 0 play BAD.MP3");
-    let printed = desk.run("sb16 image BAD.MP3 CUT.FLAC --no-demo -o DISK.IMG");
+    desk.write_wav("SLOW.WAV", &noise(1, Format::new(999, Bits::Eight, Channels::Mono), 10));
+    let printed = desk.run("sb16 image BAD.MP3 CUT.FLAC SLOW.WAV --no-demo -o DISK.IMG");
+    assert_mentions(&printed, &["SLOW.WAV will not play: its rate is 999 Hz"]);
     assert_mentions(&printed, &["BAD.MP3 will not play", "CUT.FLAC is damaged or cut off"]);
     assert_mentions(&desk.refused("sb16 image MY.SCN -o OUT"), &["line 2: BAD.MP3", "damaged"]);
 }

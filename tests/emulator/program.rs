@@ -66,6 +66,67 @@ fn run_plays_the_scene_that_it_is_given() {
 }
 
 #[test]
+fn a_sound_in_place_of_a_scene_plays_once() {
+    let desk = Desk::new();
+    let sound = noise(1, Format::CD, 3000);
+    desk.write_wav("-Größe #1, x=2.wav", &sound);
+    desk.run("sb16 render -o HOST.WAV -- '-Größe #1, x=2.wav'");
+    desk.run("sb16 run --no-demo './-Größe #1, x=2.wav'");
+    assert_close(&desk.read_wav("HOST.WAV"), &sound, 0);
+    assert_close(&desk.read_wav("sb16-run.wav"), &sound, 0);
+
+    desk.write_wav("a\" gain=0 #.wav", &sound);
+    assert_mentions(&desk.refused("sb16 render 'a\" gain=0 #.wav' -o OUT"), &["rename it"]);
+}
+
+#[test]
+fn a_folder_goes_on_the_disk_whole_but_for_its_hidden_files() {
+    let desk = Desk::new();
+    for (seed, name) in (0..).zip(["Set/A.WAV", "Set/Sub/A.WAV", "Set/._A.WAV", "Set/.git/A.WAV"]) {
+        desk.write_wav(name, &noise(seed, Format::CD, 100));
+    }
+    desk.write("Set/Sub/MY.SCN", "at 0 play a.wav");
+    desk.run("sb16 image Set/ --no-demo -o DISK.IMG");
+    let listing = desk.run("mdir -/ -a -b -i DISK.IMG");
+    let mut files: Vec<_> = listing.lines().filter(|line| !line.ends_with('/')).collect();
+    files.sort_unstable();
+    assert_eq!(files, ["::/SB16.SYS", "::/Set/A.WAV", "::/Set/Sub/A.WAV", "::/Set/Sub/MY.SCN"]);
+    desk.run("mcopy -i DISK.IMG ::Set/Sub/A.WAV COPY");
+    assert_eq!(desk.read("COPY"), desk.read("Set/Sub/A.WAV"));
+
+    (0..1000).for_each(|number| desk.write(&format!("Set/{number}"), ""));
+    assert_mentions(&desk.refused("sb16 image Set -o OUT"), &["more than 1000 files"]);
+}
+
+#[test]
+fn no_output_takes_the_place_of_an_input_or_of_another_output() {
+    let desk = desk();
+    let inputs = || ["MY.SCN", "MINE.WAV"].map(|name| desk.read(name));
+    let before = inputs();
+    for command in [
+        "render MY.SCN -o MINE.WAV",
+        "render MY.SCN -o tmp/../mine.wav",
+        "render MY.SCN -o OUT --plot MY.SCN",
+        "image MINE.WAV --no-demo -o OUT --kernel MINE.WAV",
+    ] {
+        assert_mentions(&desk.refused(&format!("sb16 {command}")), &["one of the inputs"]);
+    }
+    assert_eq!(inputs(), before);
+    assert_mentions(&desk.refused("sb16 render MY.SCN -o OUT --plot ./OUT"), &["two outputs"]);
+    assert_mentions(&desk.refused("sb16 render MY.SCN -o OUT --plot new/"), &["a folder's name"]);
+}
+
+#[test]
+fn a_name_that_the_disk_cannot_hold_is_refused_with_the_letter_at_fault() {
+    let desk = Desk::new();
+    for letter in ['?', ':', '🎵'] {
+        desk.write(&format!("a{letter}.txt"), "");
+        let printed = desk.refused(&format!("sb16 image 'a{letter}.txt' --no-demo -o OUT"));
+        assert_mentions(&printed, &[&format!("'{letter}' in its name; rename it")]);
+    }
+}
+
+#[test]
 fn a_scene_that_never_ends_cannot_be_recorded() {
     let desk = desk();
     desk.write("MY.SCN", "at 0 play MINE.WAV loop\n");

@@ -22,7 +22,7 @@ use crate::kernel::memory::LEAST_MEGABYTES;
   sb16 capture MY.SCN --emulator dosbox-x --card sbpro2 --irq 7 -o CARD.WAV
   sb16 capture --disk DISK.IMG --emulator dosbox -o CARD.WAV")]
 pub struct Args {
-    /// The scene; its sounds are looked up beside it
+    /// A scene, whose sounds are looked up beside it, or one sound
     #[arg(required_unless_present = "disk")]
     scene: Option<PathBuf>,
     /// Boot this image instead, and record the scene that it plays

@@ -13,10 +13,10 @@ use crate::kernel::memory::{LEAST_MEGABYTES, MOST_MEGABYTES};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// Files to add; MP3, FLAC and Ogg are converted, and a scene brings the sounds that it names
+    /// Files and folders to add; MP3, FLAC and Ogg are converted, and a scene brings the sounds that it names
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// Add this scene as AUTORUN.SCN, which plays at boot
+    /// Play this scene or sound at boot, as AUTORUN.SCN
     #[arg(long, value_name = "SCENE")]
     pub autorun: Option<PathBuf>,
     #[command(flatten)]

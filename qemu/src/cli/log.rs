@@ -28,7 +28,8 @@ pub fn execute(Args { capture }: &Args) -> Result<()> {
     log::follow(BufReader::new(serial), |line| {
         *(if line.is_some() { &mut messages } else { &mut strays }) += 1;
         Ok(line.map_or(Ok(()), |line| writeln!(io::stdout(), "{line}"))?)
-    })?;
+    })
+    .with_context(|| format!("cannot decode {}", capture.display()))?;
     ensure!(
         messages > 0 && messages >= strays / 4,
         "this is not the kernel's log. Capture COM1 as raw bytes at 115200 baud, 8N1, from a disk \

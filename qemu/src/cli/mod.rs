@@ -19,7 +19,7 @@ use crate::host::interrupt;
 #[derive(Parser)]
 #[command(name = "sb16", version)]
 #[command(after_help = "Examples:
-  sb16 run                           hear the demo in QEMU
+  sb16 run                           boot the floppy in QEMU
   sb16 run MY.SCN                    hear your own scene
   sb16 image -o DISK.IMG             write a floppy image for a real PC
   sb16 render MY.SCN -o HOST.WAV     mix a scene on this machine
@@ -34,8 +34,8 @@ struct Cli {
 enum Command {
     /// Boot the floppy in QEMU
     ///
-    /// It plays the first scene given, or else the demo. With no display, the sound goes into
-    /// sb16-run.wav and the screen into sb16-run.png.
+    /// It plays the first scene given, or a sound given alone; otherwise it opens the menu. With no
+    /// display, the sound goes into sb16-run.wav and the screen into sb16-run.png.
     Run(run::Args),
     /// Write a bootable floppy or CD image
     Image(image::Args),

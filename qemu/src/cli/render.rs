@@ -12,9 +12,10 @@ use crate::scene::{self, Piece};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sb16 render MY.SCN -o HOST.WAV
-  sb16 render MY.SCN -o HOST.WAV --plot HOST.PNG")]
+  sb16 render MY.SCN -o HOST.WAV --plot HOST.PNG
+  sb16 render SONG.MP3 --plot SONG.PNG")]
 pub struct Args {
-    /// The scene; its sounds are looked up beside it
+    /// A scene, whose sounds are looked up beside it, or one sound
     scene: PathBuf,
     /// The WAV file to write
     #[arg(short, long, value_name = "OUT.WAV", required_unless_present = "plot")]

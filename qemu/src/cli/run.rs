@@ -9,11 +9,12 @@ use anstream::println;
 use anyhow::Result;
 use tempfile::TempDir;
 
+use crate::audio::convert;
 use crate::disk::contents::Disk;
 use crate::disk::floppy::Geometry;
 use crate::emulator::Qemu;
 use crate::host::output;
-use crate::{capture, disk, kernel};
+use crate::{capture, disk, kernel, scene};
 
 const GDB_ADDRESS: &str = "127.0.0.1:1234";
 
@@ -44,11 +45,16 @@ pub fn execute(Args { mut disk, gdb, qemu_args }: Args) -> Result<()> {
     boot(&disk, gdb, &qemu_args)
 }
 
-/// The file that is called AUTORUN.SCN, or else the first scene.
+/// The file that is called AUTORUN.SCN, or else the first scene, or else a sound that is given alone.
 fn scene_to_play(files: &[PathBuf]) -> Option<PathBuf> {
     let is_autorun =
         |path: &Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(disk::AUTORUN));
-    files.iter().filter(|path| disk::is_scene(path)).min_by_key(|path| !is_autorun(path)).cloned()
+    if let [only] = files
+        && convert::is_named_as_sound(&only.to_string_lossy())
+    {
+        return Some(only.clone());
+    }
+    files.iter().filter(|path| scene::is_scene(path)).min_by_key(|path| !is_autorun(path)).cloned()
 }
 
 /// Boots a disk with the log on stderr. With `gdb`, the PC waits for a debugger first.

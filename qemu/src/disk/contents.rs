@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use sb16::scene::Scene;
-use sb16::sound::{SoundError, SoundFile};
 
+use super::AUTORUN;
 use super::fit::Choices;
 use super::floppy::{self, Geometry, Room};
 use super::usage::{Usage, describe};
-use super::{AUTORUN, is_scene};
 use crate::audio::convert::{self, Shrink};
 use crate::demo;
 use crate::host::file::{File, find, same_name};
@@ -18,6 +17,9 @@ use crate::kernel::memory;
 use crate::scene::{self, Piece};
 
 const DEMO_LABEL: &str = "the demo";
+
+/// Over 400 times a floppy's room. It keeps a whole music collection out of this machine's memory.
+const MAX_MEGABYTES: usize = 512;
 
 /// The user's files. Every scene among them has been checked and has its sounds.
 #[derive(Default)]
@@ -41,31 +43,44 @@ pub struct Disk {
 }
 
 impl Contents {
-    /// The files at `paths`, `autorun` as the scene that plays at boot, and the sounds that the
+    /// The files and folders at `paths`, `autorun` as the scene that plays at boot, and the sounds that the
     /// scenes name.
     pub fn gather(paths: &[PathBuf], autorun: Option<&Path>) -> Result<Self> {
-        let named = paths.iter().map(|path| Ok((input::file_name(path)?, path.as_path())));
-        let mut named = named.collect::<Result<Vec<_>>>()?;
-        named.extend(autorun.map(|path| (AUTORUN, path)));
-
+        let mut named = Vec::new();
+        for path in paths {
+            named.extend(input::list(path)?);
+        }
         let mut contents = Self::default();
-        for &(name, path) in &named {
-            contents.add(as_given(File { name: name.into(), bytes: input::read(path)? })?)?;
+        for (name, path) in &named {
+            contents.add(as_given(File { name: name.clone(), bytes: input::read(path)? })?)?;
+        }
+        if let Some(path) = autorun {
+            contents.add(File { name: AUTORUN.into(), bytes: scene::text(path)? })?;
+            named.push((AUTORUN.into(), path.into()));
         }
         let given = contents.files.len();
-        for (_, path) in named.into_iter().filter(|(name, _)| is_scene(name.as_ref())) {
-            let (_, files) = Piece::load(path, &contents.files[..given])?;
-            contents
-                .fixed_rates
-                .extend(looped_by_frame(&input::read(path)?).map(convert::wav_name));
-            contents.scenes.push(files.iter().map(|file| file.name.clone()).collect());
-            files.into_iter().try_for_each(|file| contents.add(file))?;
+        for (name, path) in named.iter().filter(|(name, _)| scene::is_scene(name.as_ref())) {
+            contents.add_sounds_of(name, path, given)?;
         }
         if let Some(settings) = find(&contents.files, sb16::config::FILE_NAME) {
             scene::parse_config(&settings.bytes)?;
         }
         contents.files.iter().for_each(scene::warn_if_cut_off);
         Ok(contents)
+    }
+
+    /// Checks the scene at `path`, which the disk calls `name`, and puts its sounds beside it.
+    /// A scene in the root may take them from the first `given` files.
+    fn add_sounds_of(&mut self, name: &str, path: &Path, given: usize) -> Result<()> {
+        let folder = name.trim_end_matches(|letter| letter != '/');
+        let given = if folder.is_empty() { &self.files[..given] } else { &[] };
+        let (_, mut files) = Piece::load(path, given)?;
+        files.iter_mut().for_each(|file| file.name.insert_str(0, folder));
+
+        let as_wav = |sound| convert::wav_name(&format!("{folder}{sound}"));
+        self.fixed_rates.extend(looped_by_frame(&scene::text(path)?).map(as_wav));
+        self.scenes.push(files.iter().map(|file| file.name.clone()).collect());
+        files.into_iter().try_for_each(|file| self.add(file))
     }
 
     fn add(&mut self, file: File) -> Result<()> {
@@ -75,6 +90,11 @@ impl Contents {
             }
             None => self.files.push(file),
         }
+        let bytes: usize = self.files.iter().map(|file| file.bytes.len()).sum();
+        ensure!(
+            bytes <= MAX_MEGABYTES << 20,
+            "the files come to more than {MAX_MEGABYTES} MB once decoded; leave some off"
+        );
         Ok(())
     }
 
@@ -108,7 +128,11 @@ impl Contents {
         let forecast = |Choices { no_demo, shrink }| {
             let mut usage = Usage::of(room);
             for file in &self.files {
-                usage.add(file.name.clone(), [self.allowed(shrink, file).size_of(file)]);
+                let is_converted =
+                    convert::is_wav(file) && !same_name(&file.name, &convert::wav_name(&file.name));
+                let label =
+                    format!("{}{}", file.name, if is_converted { ", as a WAV" } else { "" });
+                usage.add(label, [self.allowed(shrink, file).size_of(file)]);
             }
             usage.add(DEMO_LABEL.into(), demo.iter().filter(|_| !no_demo).map(|f| f.bytes.len()));
             usage
@@ -151,12 +175,7 @@ fn looped_by_frame(scene: &[u8]) -> impl Iterator<Item = &str> {
 
 /// One bad sound does not keep the other files off the disk.
 fn as_given(file: File) -> Result<File> {
-    let is_named_as_sound = [".WAV", ".VOC", ".MP3", ".FLAC", ".OGG"]
-        .iter()
-        .any(|end| file.name.to_uppercase().ends_with(end));
-    let is_other =
-        matches!(SoundFile::parse(&file.bytes), Err(SoundError::UnknownKind | SoundError::Empty));
-    if is_other && !is_named_as_sound {
+    if !convert::is_sound(&file.bytes) && !convert::is_named_as_sound(&file.name) {
         return Ok(file);
     }
     convert::readable(file.clone()).or_else(|error| {

@@ -92,8 +92,14 @@ fn check_names(paths: &[String]) -> Result<()> {
         );
         ensure!(
             path.split('/').all(|name| !matches!(name, "" | "." | "..")),
-            "{path}: a name on the disk must lead down from its root"
+            "{path}: a name on the disk must lead down from its root; keep a scene's sounds in \
+             its folder or below"
         );
+        // FAT bars the first few. `fatfs` cannot write those that take two UTF-16 units.
+        let is_barred = |c: &char| c.is_control() || "\"*:<>?|".contains(*c) || c.len_utf16() > 1;
+        if let Some(letter) = path.chars().find(is_barred) {
+            bail!("{path}: cannot go on a FAT disk with {letter:?} in its name; rename it");
+        }
         ensure!(
             seen.insert(path.to_lowercase()),
             "{path}: two files have this name, and letter case does not count on the disk"

@@ -1,20 +1,63 @@
 //! Finds and reads the user's files, the way DOS would: letter case never matters.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
 
 use super::file::same_name;
 
 /// The largest file that is read: 25 minutes of CD audio.
 const MAX_MEGABYTES: u64 = 256;
 
+/// More than a floppy has use for, and few enough that a whole drive is soon refused.
+const MAX_FOLDER_ENTRIES: usize = 1000;
+
+/// The real path of every file that has been read.
+static READ: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Whether the file at the real path `path`, in any letter case, is one that has been read.
+pub fn was_read(path: &Path) -> bool {
+    let is_it = |read: &PathBuf| same_name(&read.to_string_lossy(), &path.to_string_lossy());
+    READ.lock().is_ok_and(|read| read.iter().any(is_it))
+}
+
+/// The file at `path`, or all in the folder there but the hidden ones, each with its name on a disk.
+pub fn list(path: &Path) -> Result<Vec<(String, PathBuf)>> {
+    if !path.is_dir() {
+        return Ok(vec![(file_name(path)?.into(), path.into())]);
+    }
+    let folder = path.canonicalize()?;
+    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+    let walk = WalkDir::new(&folder).min_depth(1).follow_links(true).sort_by_file_name();
+    let mut files = Vec::new();
+    for (count, entry) in walk.into_iter().filter_entry(|e| !is_hidden(e.file_name())).enumerate() {
+        ensure!(
+            count < MAX_FOLDER_ENTRIES,
+            "{} holds more than {MAX_FOLDER_ENTRIES} files and folders",
+            path.display()
+        );
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let inside = entry.path().strip_prefix(&folder)?;
+            let name = format!("{}/{}", file_name(&folder)?, as_text(inside.as_os_str())?);
+            files.push((name, entry.into_path()));
+        }
+    }
+    Ok(files)
+}
+
 /// The last part of `path`.
 pub fn file_name(path: &Path) -> Result<&str> {
-    let name = path.file_name().and_then(|name| name.to_str());
-    name.with_context(|| format!("{} is not the name of a file", path.display()))
+    as_text(path.file_name().with_context(|| format!("{} is not a file's name", path.display()))?)
+}
+
+fn as_text(name: &OsStr) -> Result<&str> {
+    name.to_str().with_context(|| format!("the name {} is not UTF-8; rename it", name.display()))
 }
 
 /// Reads the file at `path`, in whatever letter case its name is.
@@ -55,7 +98,10 @@ fn locate(path: &Path) -> Result<Option<PathBuf>> {
 fn load(path: PathBuf) -> Result<Vec<u8>> {
     let limit = MAX_MEGABYTES << 20;
     let mut bytes = Vec::new();
-    fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    fs::File::open(&path)?.take(limit + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= limit, "it is larger than {MAX_MEGABYTES} MB");
+    if let Ok(mut read) = READ.lock() {
+        read.extend(path.canonicalize());
+    }
     Ok(bytes)
 }

@@ -42,7 +42,7 @@ impl Piece {
             files.push(file.clone());
             Ok(file.bytes)
         };
-        let (name, text) = (path.display().to_string(), input::read(path)?);
+        let (name, text) = (path.display().to_string(), text(path)?);
         Ok((Self::new(&name, text, settings.map(|file| file.bytes), read)?, files))
     }
 
@@ -114,6 +114,25 @@ impl Piece {
         ensure!(frames <= most, "{} is longer than the limit of {MAX_SECONDS} seconds", self.name);
         Ok(())
     }
+}
+
+/// Whether a file's name marks it as a scene.
+pub fn is_scene(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scn"))
+}
+
+/// The scene at `path`. If that is a sound, a scene that plays it once.
+pub fn text(path: &Path) -> Result<Vec<u8>> {
+    let bytes = input::read(path)?;
+    if is_scene(path) || !convert::is_sound(&bytes) {
+        return Ok(bytes);
+    }
+    let name = input::file_name(path)?;
+    ensure!(
+        !name.contains(|letter: char| letter.is_control() || "\"\\".contains(letter)),
+        "a scene cannot name {name:?}; rename it"
+    );
+    Ok(format!("at 0 play \"{name}\"\n").into())
 }
 
 fn playable(bytes: Vec<u8>) -> Result<Sound<'static>> {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters};
 use sb16::Channels;
+use sb16::mixer::RATES_HZ;
 use sb16::sound::{Samples, SoundError, SoundFile};
 
 use crate::host::file::File;
@@ -22,7 +23,13 @@ pub fn readable(File { name, mut bytes }: File) -> Result<File> {
         bytes = compressed::to_wav(&name, bytes)
             .with_context(|| format!("cannot decode this {kind} file"))?;
     }
-    check_size(SoundFile::parse(&bytes)?.decoded_samples())?;
+    let sound = SoundFile::parse(&bytes)?;
+    check_size(sound.decoded_samples())?;
+    let (rate_hz, least, most) = (sound.rate_hz(), RATES_HZ.start(), RATES_HZ.end());
+    ensure!(
+        RATES_HZ.contains(&rate_hz),
+        "its rate is {rate_hz} Hz; save it at one from {least} to {most} Hz"
+    );
     Ok(File { name, bytes })
 }
 
@@ -31,6 +38,16 @@ pub(crate) fn check_size(samples: usize) -> Result<()> {
     let megabytes = (MAX_SAMPLES * size_of::<i16>()) >> 20;
     ensure!(samples <= MAX_SAMPLES, "it decodes to more than {megabytes} MB; shorten it");
     Ok(())
+}
+
+/// Whether `bytes` start as some kind of sound file does, even one that cannot be played.
+pub fn is_sound(bytes: &[u8]) -> bool {
+    !matches!(SoundFile::parse(bytes), Err(SoundError::UnknownKind | SoundError::Empty))
+}
+
+/// Whether `name` ends as those of the sounds that can be played do.
+pub fn is_named_as_sound(name: &str) -> bool {
+    [".WAV", ".VOC", ".MP3", ".FLAC", ".OGG"].iter().any(|end| name.to_uppercase().ends_with(end))
 }
 
 /// Whether `file` holds a WAV, whatever its name.
