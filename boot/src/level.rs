@@ -40,12 +40,12 @@ pub fn turn_down(pcm: &mut [u8], bits: Bits, gain: Gain) {
 }
 
 /// The gain that is `steps` times 2 dB down.
-pub fn steps_down(steps: usize) -> Gain {
+pub(crate) fn steps_down(steps: usize) -> Gain {
     Gain::from_q16(ladder_q16().nth(steps).unwrap_or(0))
 }
 
 /// How many of the meter's [`STEPS`] a peak lights.
-pub fn lit_steps(peak: u16) -> u8 {
+pub(crate) fn lit_steps(peak: u16) -> u8 {
     let peak_q16 = 2 * u32::from(peak);
     ladder_q16().skip(1).take(STEPS).filter(|&step| peak_q16 > step).count() as u8
 }

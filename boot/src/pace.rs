@@ -11,12 +11,14 @@ const RATES: [(u32, Quality); 3] =
     [(44_100, Quality::Full), (22_050, Quality::TwoReflections), (11_025, Quality::NoReverb)];
 
 /// What a machine can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pace {
     /// The output rate to ask the card for.
     pub rate_hz: u32,
     /// The best that the mixer is to try for.
     pub quality: Quality,
+    /// The sounds that it can have in a room at that rate: at least one.
+    pub voices: u32,
 }
 
 impl Pace {
@@ -29,6 +31,7 @@ impl Pace {
         };
         let rate_hz = config.rate_hz.unwrap_or(RATES.into_iter().find(holds).unwrap_or(RATES[2]).0);
         let quality = config.quality.or(affordable(VOICES, rate_hz)).unwrap_or(Quality::NoReverb);
-        Self { rate_hz, quality }
+        let voices = (2..=VOICES).rfind(|&voices| affordable(voices, rate_hz).is_some());
+        Self { rate_hz, quality, voices: voices.unwrap_or(1) }
     }
 }

@@ -5,38 +5,25 @@ use sb16_tool::audio::Audio;
 use sb16_tool::emulator::{Qemu, RunningQemu};
 
 use crate::support::{Desk, assert_mentions, noise};
+use crate::user::{boot, drive, listen};
 
 const MONO: Format = Format::new(44_100, Bits::Sixteen, Channels::Mono);
-
-/// Presses each of the `keys`, which are QEMU's names with spaces between, and waits for `text`.
-#[track_caller]
-pub fn drive(pc: &mut RunningQemu, keys: &str, text: &str) -> String {
-    keys.split_whitespace().for_each(|key| pc.press(&[key]).unwrap());
-    pc.wait_for_text(text).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// Waits until the card has played for another half second.
-fn listen(pc: &mut RunningQemu) {
-    let recorded = pc.recorded_bytes();
-    let enough = recorded() + 2 * 44_100;
-    pc.guest.wait_for_or("no such line", || recorded() > enough).unwrap();
-}
+/// 125 million instructions a second, at which the screens play at 44.1 kHz.
+const FAST: u32 = 3;
 
 /// The menu of a disk that has only `files`, copied as a user would.
-fn menu(desk: &Desk, files: &str, qemu_args: &[&str]) -> RunningQemu {
+fn menu(desk: &Desk, files: &str, shift: u32) -> RunningQemu {
     desk.run("sb16 image -o DISK.IMG");
     desk.run("mdel -i DISK.IMG ::*.WAV ::*.SCN");
     desk.run(&format!("mcopy -s -i DISK.IMG {files} ::"));
-    let mut pc = Qemu::new(&desk.read("DISK.IMG")).args(qemu_args).boot().unwrap();
-    assert_eq!(pc.guest.wait_for("screen:").unwrap(), "Menu");
-    pc
+    boot(desk, shift, |qemu| qemu)
 }
 
 #[test]
 fn the_lab_plays_each_delay_that_it_shows() {
     let desk = Desk::new();
     desk.write_wav("NOISE.WAV", &noise(3, MONO, 5000));
-    let mut pc = menu(&desk, "NOISE.WAV", &[]);
+    let mut pc = menu(&desk, "NOISE.WAV", FAST);
     for (keys, text) in [
         ("down down ret", "200 frames, 4.54 ms"),
         ("right", "300 frames, 6.80 ms"),
@@ -44,7 +31,7 @@ fn the_lab_plays_each_delay_that_it_shows() {
         ("comma", "299 frames"),
     ] {
         drive(&mut pc, keys, text);
-        listen(&mut pc);
+        listen(&mut pc, 0.5);
     }
     drive(&mut pc, "down right right", "Voices 3 ");
     drive(&mut pc, "down left left down left", "22050 Hz 8-bit stereo");
@@ -67,7 +54,7 @@ fn files_plays_a_sound_from_a_folder_at_the_volume_set_and_names_a_bad_one() {
     let sound = noise(4, MONO, 5000);
     desk.write("BAD.WAV", "not a sound");
     desk.write("My sounds/Cut short.wav", &sound.to_wav().unwrap()[..44 + 2 * 4000]);
-    let mut pc = menu(&desk, "BAD.WAV 'My sounds'", &[]);
+    let mut pc = menu(&desk, "BAD.WAV 'My sounds'", FAST);
     let screen = drive(&mut pc, "4 ret ret", "Stopped");
     assert_mentions(
         &screen,
@@ -99,9 +86,9 @@ fn a_sound_that_decodes_to_most_of_the_memory_plays_after_another() {
         wav[FORMAT_TAG] = MU_LAW;
         desk.write(name, wav);
     }
-    let mut pc = menu(&desk, "LOW.WAV HIGH.WAV", &[]);
-    let menu = drive(&mut pc, "", "KB free");
-    let free_kb = menu.split(" KB free").next().unwrap().rsplit(' ').next().unwrap();
+    let mut pc = menu(&desk, "LOW.WAV HIGH.WAV", FAST);
+    let menu = drive(&mut pc, "", "KB of memory free");
+    let free_kb = menu.split(" KB of memory free").next().unwrap().rsplit(' ').next().unwrap();
     assert!(free_kb.parse::<usize>().unwrap() * 1024 < 2 * 600_000, "both would fit");
     drive(&mut pc, "4 ret", "Stopped");
     pc.press(&["down"]).and_then(|()| pc.press(&["ret"])).unwrap();
@@ -118,9 +105,46 @@ fn drawing_costs_a_slow_machine_no_underrun() {
     let desk = Desk::new();
     desk.write_wav("NOISE.WAV", &noise(3, MONO, 5000));
     // 7.8 million instructions a second: a 386DX-40.
-    let mut pc = menu(&desk, "NOISE.WAV", &["-icount", "shift=7,sleep=off"]);
+    let mut pc = menu(&desk, "NOISE.WAV", 7);
     drive(&mut pc, "3 down right right right", "Voices 4 ");
     drive(&mut pc, "up right right left left comma", "199 frames");
-    listen(&mut pc);
+    listen(&mut pc, 0.5);
     assert_mentions(&drive(&mut pc, "", "Underruns"), &["Underruns 0", "Shed nothing"]);
+}
+
+#[test]
+fn the_menu_is_silent_and_a_scene_from_files_returns_to_it() {
+    let desk = Desk::new();
+    let sound = noise(5, MONO, 5000);
+    desk.write_wav("Mine/NOISE.WAV", &sound);
+    desk.write("Mine/First try.scn", "at 0 play noise.wav pan=1");
+    let mut pc = menu(&desk, "Mine", FAST);
+    drive(&mut pc, "1", "DEMO.SCN: no such file");
+    drive(&mut pc, "spc 3", "Copy a WAV or VOC file");
+    drive(&mut pc, "spc 4 ret", "First try.scn");
+    drive(&mut pc, "ret", "Card doctor");
+
+    let recording = pc.finish().unwrap();
+    assert!(recording.channel(0).all(|sample| sample == 0));
+    assert!(recording.channel(1).take(5000).eq(sound.samples));
+}
+
+#[test]
+fn a_monochrome_adapter_shows_the_menu() {
+    /// An option ROM that selects video mode 7: `mov ax, 7`, `int 0x10`, `retf`.
+    const CODE: [u8; 9] = [0x55, 0xAA, 1, 0xB8, 7, 0, 0xCD, 0x10, 0xCB];
+    let mut rom = [0; 512];
+    rom[..CODE.len()].copy_from_slice(&CODE);
+    rom[511] = CODE.into_iter().fold(0, u8::wrapping_sub);
+    let desk = Desk::new();
+    desk.write("MONO.ROM", rom);
+    desk.run("sb16 image -o DISK.IMG");
+    let (disk, folder) = (desk.read("DISK.IMG"), desk.path("."));
+    let qemu = Qemu::new(&disk).in_folder(&folder);
+    let mut pc = qemu.args(["-icount", "shift=4", "-option-rom", "MONO.ROM"]).boot().unwrap();
+    pc.guest.wait_for("screen: Menu").unwrap();
+    assert!(!pc.screen_text().unwrap().contains("Menu"));
+    // Moves the adapter's memory from B0000 to B8000, where the screen is read.
+    pc.write_port(0x3CE, 0x06).and_then(|()| pc.write_port(0x3CF, 0x0E)).unwrap();
+    assert_mentions(&pc.screen_text().unwrap(), &["Card doctor", "Ctrl-Alt-Del"]);
 }

@@ -1,10 +1,10 @@
 //! The card doctor's diagnoses, and its tones.
 
 use sb16::{Bits, Channels, Format};
-use sb16_tool::emulator::{Qemu, RunningQemu};
+use sb16_tool::emulator::RunningQemu;
 
-use crate::screens::drive;
 use crate::support::{Desk, assert_mentions};
+use crate::user::{self, drive};
 
 const HEALTHY: &str = "The card works";
 /// After a stall, QEMU's recorder catches up in blocks. At 44.1 kHz each is a whole number of the
@@ -16,9 +16,8 @@ fn boot(card: Option<&str>, settings: &str) -> RunningQemu {
     desk.write("SB16.CFG", settings);
     desk.run("sb16 image -o DISK.IMG");
     desk.run("mcopy -o -i DISK.IMG SB16.CFG ::");
-    let mut pc = Qemu::new(&desk.read("DISK.IMG")).card(card).record_as(RECORDED).boot().unwrap();
-    pc.wait_for_text("Card doctor").unwrap();
-    pc
+    // QEMU moves DMA data on a host thread. A slower PC would give it too little of the host's time.
+    user::boot(&desk, 2, |qemu| qemu.card(card).record_as(RECORDED))
 }
 
 /// Asserts that the recording is 0.7 s of 440 Hz on the left, and then of 660 Hz on the right.

@@ -5,10 +5,11 @@ use core::fmt::Display;
 use sb16::Format;
 use sb16::mixer::{Command, Quality};
 use sb16::scene::Scene;
+use sb16::sound::Sound;
 
-use super::{Failed, Path, Stage};
+use super::{Failed, Path, Stage, Warning, split_path};
 use crate::fat;
-use crate::hardware::News;
+use crate::hardware::{Hardware, News};
 use crate::pace::Pace;
 use crate::sounds::{self, LoadError, Loaded};
 use crate::ui::clipped;
@@ -20,7 +21,7 @@ const SHORT_HALF_FRAMES: usize = 1024;
 
 /// The format and quality to play at. The card may grant less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Fit {
+pub(crate) enum Fit {
     /// The scene's own format, at full quality.
     #[default]
     Own,
@@ -32,8 +33,8 @@ pub enum Fit {
 
 impl Stage<'_> {
     /// The rate and quality for the disk's own scenes and screens.
-    pub fn pace(&mut self) -> Pace {
-        let mut pace = Pace { rate_hz: Format::CD.rate_hz, quality: Quality::Full };
+    pub(crate) fn pace(&mut self) -> Pace {
+        let mut pace = Pace::default();
         self.hardware.with_mixer(&mut |mixer| {
             pace = Pace::choose(&self.config, |voices, hz| mixer.affordable_quality(voices, hz));
         });
@@ -41,14 +42,14 @@ impl Stage<'_> {
     }
 
     /// [Cues](Self::cue) the scene file at `path`.
-    pub fn cue_file(&mut self, path: &str, fit: Fit) -> Result<(), Failed> {
+    pub(crate) fn cue_file(&mut self, path: &str, fit: Fit) -> Result<(), Failed> {
         let text = self.disk.read(path).map_err(|error| self.bad_scene(path, &error))?;
         self.cue(path, text, fit)
     }
 
     /// Stops the card, frees every sound, loads a scene and takes the mixer to its frame 0. For live
     /// commands alone, `name` and `text` are empty.
-    pub fn cue(&mut self, name: &str, text: &'static [u8], fit: Fit) -> Result<(), Failed> {
+    pub(crate) fn cue(&mut self, name: &str, text: &'static [u8], fit: Fit) -> Result<(), Failed> {
         self.stop();
         if self.card.is_none() {
             return Err(self.fail("No sound card", &"Nothing can play. Ask the card doctor why."));
@@ -57,7 +58,7 @@ impl Stage<'_> {
         let (mut format, mut quality) = (scene.format(), Quality::Full);
         match fit {
             Fit::Own => {}
-            Fit::Paced => Pace { rate_hz: format.rate_hz, quality } = self.pace(),
+            Fit::Paced => Pace { rate_hz: format.rate_hz, quality, .. } = self.pace(),
             Fit::Exactly(wanted) => format = wanted,
         }
         self.format = self.hardware.grant(format);
@@ -69,7 +70,7 @@ impl Stage<'_> {
         self.arena = self.hardware.reclaim_memory();
         self.warning.clear();
         let Self { player, disk, arena, hardware, warning, .. } = self;
-        let folder = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
+        let (folder, _) = split_path(name);
         let loaded = player.load(scene.with_format(self.format), |file| {
             let beside: Path = clipped(&format_args!("{folder}{file}"));
             let loaded = match sounds::load(disk, arena, &beside) {
@@ -77,8 +78,7 @@ impl Stage<'_> {
                 loaded => loaded,
             }?;
             if let Some(text) = loaded.warning {
-                *warning = clipped(&format_args!("{file}: {text}"));
-                hardware.log(News::Warning(warning));
+                *warning = warn(*hardware, file, text);
             }
             Ok::<_, LoadError>(loaded.sound)
         });
@@ -91,28 +91,41 @@ impl Stage<'_> {
             .map_err(|error| self.bad_scene(name, &error))
     }
 
-    /// Loads one more sound, which lasts until the next cue.
-    pub fn load(&mut self, path: &str) -> Result<Loaded<'static>, Failed> {
-        self.load_as(path, path)
+    /// Like [`Self::load`], for a sound that can be done without. A bad file is only a warning.
+    pub(crate) fn load_optional(&mut self, path: &str) -> Option<Sound<'static>> {
+        if self.disk.read(path) == Err(fat::Error::NotFound) {
+            return None;
+        }
+        let loaded = self.load(path, path);
+        if let Some(failure) = self.failure.take() {
+            self.warning = clipped(&failure.text);
+            self.hardware.log(News::Warning(&self.warning));
+        }
+        Some(loaded.ok()?.sound)
     }
 
-    /// Like [`Self::load`], for a file that the user knows as `name`.
-    pub fn load_as(&mut self, path: &str, name: &str) -> Result<Loaded<'static>, Failed> {
+    /// Loads one more sound, which lasts until the next cue. The user knows it as `name`.
+    pub(crate) fn load(&mut self, path: &str, name: &str) -> Result<Loaded<'static>, Failed> {
         let loaded = sounds::load(&self.disk, &mut self.arena, path)
             .map_err(|error| self.bad_sound(name, &error))?;
         if let Some(text) = loaded.warning {
-            self.warning = clipped(&format_args!("{name}: {text}"));
-            self.hardware.log(News::Warning(&self.warning));
+            self.warning = warn(self.hardware, name, text);
         }
         Ok(loaded)
     }
 
     /// [Fails](Self::fail) with why the sound called `name` cannot be played.
-    pub fn bad_sound(&mut self, name: &str, cause: &dyn Display) -> Failed {
+    pub(crate) fn bad_sound(&mut self, name: &str, cause: &dyn Display) -> Failed {
         self.fail("Cannot play the sound", &format_args!("{name}: {cause}"))
     }
 
     fn bad_scene(&mut self, name: &str, cause: &dyn Display) -> Failed {
         self.fail("Cannot play the scene", &format_args!("{name}: {cause}"))
     }
+}
+
+/// Logs a warning, and words it for the screen, where a long name would crowd out the cause.
+fn warn(hardware: &mut dyn Hardware, name: &str, cause: &str) -> Warning {
+    hardware.log(News::Warning(&clipped::<256>(&format_args!("{name}: {cause}"))));
+    clipped(&format_args!("{name:.40}: {cause}"))
 }

@@ -5,7 +5,8 @@ mod stream;
 
 use core::fmt::Display;
 
-pub use cue::{Fit, LONG_HALF_FRAMES};
+pub(crate) use cue::Fit;
+pub use cue::LONG_HALF_FRAMES;
 use sb16::Format;
 use sb16::config::Config;
 use sb16::driver::{Blaster, Capabilities, DriverError, Pnp, Volume};
@@ -20,11 +21,19 @@ use crate::level;
 use crate::ui::{COLUMNS, Key, clipped};
 
 /// Where a file is on the disk.
-pub type Path = heapless::String<160>;
+pub(crate) type Path = heapless::String<160>;
+
+/// The folder, which is empty or ends in a slash, and the name in it.
+pub(crate) fn split_path(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}
 
 /// Proof that [`Stage::fail`] has been told what went wrong.
 #[derive(Debug)]
-pub struct Failed(());
+pub(crate) struct Failed(());
+
+/// A line for the foot of the panel.
+pub(crate) type Warning = heapless::String<{ 2 * COLUMNS }>;
 
 /// What went wrong, for the user.
 pub(crate) struct Failure {
@@ -32,14 +41,14 @@ pub(crate) struct Failure {
     pub text: heapless::String<512>,
 }
 
-/// One thing plays at a time: [cue](Self::cue) it, then [start](Self::start) it.
+/// One thing plays at a time: cue it, then start it.
 pub struct Stage<'h> {
     /// Plays the scene that was cued, and takes live commands.
-    pub player: &'h mut Player,
+    pub(crate) player: &'h mut Player,
     /// The floppy.
-    pub disk: &'h fat::Volume<'static>,
+    pub(crate) disk: &'h fat::Volume<'static>,
     /// What `SB16.CFG` says.
-    pub config: Config,
+    pub(crate) config: Config,
 
     pub(crate) hardware: &'h mut dyn Hardware,
     pub(crate) card: Option<CardFacts>,
@@ -48,7 +57,7 @@ pub struct Stage<'h> {
     pub(crate) status: Status,
     pub(crate) failure: Option<Failure>,
     /// About a sound that was loaded since the last cue.
-    pub(crate) warning: heapless::String<{ 2 * COLUMNS }>,
+    pub(crate) warning: Warning,
     /// The first Plug and Play card that was found, and its port.
     pnp: Option<(u16, Pnp)>,
     arena: Arena<'static>,
@@ -83,7 +92,7 @@ impl<'h> Stage<'h> {
             volume: config.volume,
             progress: Progress::default(),
             failure: None,
-            warning: heapless::String::new(),
+            warning: Warning::new(),
             name: Path::new(),
             format: Format::CD,
             half_frames: 0,
@@ -94,18 +103,18 @@ impl<'h> Stage<'h> {
     }
 
     /// Has the shell show and log a failure.
-    pub fn fail(&mut self, heading: &'static str, text: &dyn Display) -> Failed {
+    pub(crate) fn fail(&mut self, heading: &'static str, text: &dyn Display) -> Failed {
         self.failure = Some(Failure { heading, text: clipped(text) });
         Failed(())
     }
 
     /// The memory left for decoded sounds.
-    pub fn free_bytes(&self) -> usize {
+    pub(crate) fn free_bytes(&self) -> usize {
         self.arena.free_bytes()
     }
 
     /// Whether `key` is being held.
-    pub fn is_down(&self, key: Key) -> bool {
+    pub(crate) fn is_down(&self, key: Key) -> bool {
         self.hardware.is_down(key)
     }
 

@@ -7,6 +7,7 @@ use sb16::mixer::{Command, Gain};
 use super::{Failed, Stage};
 use crate::hardware::{News, Progress};
 use crate::level;
+use crate::ui::milliseconds;
 
 /// Halves that pass between mixing a scene's last frame and stopping the card: two to play the
 /// ring out, and three of silence that push it through an emulator's buffers.
@@ -16,7 +17,7 @@ const FADE_HALVES: u32 = 3;
 
 impl Stage<'_> {
     /// Plays what was cued.
-    pub fn start(&mut self) -> Result<(), Failed> {
+    pub(crate) fn start(&mut self) -> Result<(), Failed> {
         self.try_start().map_err(|error| self.bad_card(error))
     }
 
@@ -32,7 +33,7 @@ impl Stage<'_> {
     }
 
     /// Fades out whatever plays, and stops the card.
-    pub fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         if self.is_playing {
             let frame = self.now;
             // A fade spares the listener a click; the card stops with or without it.
@@ -46,7 +47,7 @@ impl Stage<'_> {
     }
 
     /// Lets a scene that [has ended](Self::has_ended) play out, and stops the card.
-    pub fn finish(&mut self) -> Result<(), Failed> {
+    pub(crate) fn finish(&mut self) -> Result<(), Failed> {
         let frames = self.length.unwrap_or(self.now);
         self.stop_after(TAIL_HALVES).map_err(|error| self.bad_card(error))?;
         if !self.name.is_empty() {
@@ -61,37 +62,37 @@ impl Stage<'_> {
     }
 
     /// Whether the card is playing.
-    pub fn is_playing(&self) -> bool {
+    pub(crate) fn is_playing(&self) -> bool {
         self.is_playing
     }
 
     /// Whether the card is playing, and the scene and every live sound have been mixed to the end.
-    pub fn has_ended(&self) -> bool {
+    pub(crate) fn has_ended(&self) -> bool {
         self.is_playing && self.length.is_some()
     }
 
     /// What the card was granted at the last cue.
-    pub fn format(&self) -> Format {
+    pub(crate) fn format(&self) -> Format {
         self.format
     }
 
     /// The frames that each interrupt mixes.
-    pub fn half_frames(&self) -> usize {
+    pub(crate) fn half_frames(&self) -> usize {
         self.half_frames
     }
 
     /// The frames mixed since the start.
-    pub fn now(&self) -> u64 {
+    pub(crate) fn now(&self) -> u64 {
         self.now
     }
 
     /// The same in milliseconds.
-    pub fn now_ms(&self) -> u32 {
-        (self.now * 1000 / u64::from(self.format.rate_hz)) as u32
+    pub(crate) fn now_ms(&self) -> u32 {
+        milliseconds(self.now, self.format.rate_hz)
     }
 
     /// The steps that the left and right meters light.
-    pub fn levels(&self) -> [u8; 2] {
+    pub(crate) fn levels(&self) -> [u8; 2] {
         if self.is_playing { self.progress.peaks.map(level::lit_steps) } else { [0; 2] }
     }
 

@@ -2,13 +2,15 @@
 
 use core::ops::Range;
 
-use sb16::Channels;
 use sb16::mixer::Play;
 
 use super::trace::Trace;
-use super::{Clock, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped};
-use crate::fat::Kind;
-use crate::stage::{Failed, Fit, Path, Stage};
+use super::{
+    Clock, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped, milliseconds,
+    mono_or_stereo,
+};
+use crate::fat::{Entry, Kind};
+use crate::stage::{Failed, Fit, Path, Stage, split_path};
 
 const LIST_ROWS: Range<usize> = PANEL_ROWS.start + 1..PANEL_ROWS.end;
 const SHOWN: usize = LIST_ROWS.end - LIST_ROWS.start;
@@ -65,15 +67,19 @@ impl Files {
         }
     }
 
-    fn go_to(&mut self, folder: Path, stage: &Stage) {
-        (self.folder, self.chosen) = (folder, 0);
+    fn go_to(&mut self, folder: Path, chosen: usize, stage: &Stage) {
+        (self.folder, self.chosen) = (folder, chosen);
         self.read_folder(stage);
     }
 
+    /// Goes up, and chooses the folder that was left.
     fn leave_folder(&mut self, stage: &Stage) {
-        if let Some(inner) = self.folder.strip_suffix('/') {
-            self.go_to(clipped(&&inner[..inner.rfind('/').map_or(0, |slash| slash + 1)]), stage);
-        }
+        let Some(path) = self.folder.strip_suffix('/') else { return };
+        let (above, name) = split_path(path);
+        let is_left = |entry: Entry| entry.name() == name || entry.dos_name() == name;
+        let entries = stage.disk.browse(above).ok();
+        let index = entries.and_then(|mut entries| entries.position(|(_, entry)| is_left(entry)));
+        self.go_to(clipped(&above), index.unwrap_or(0), stage);
     }
 
     /// Does what `key` means for the chosen entry.
@@ -91,7 +97,7 @@ impl Files {
         match (row.kind, key) {
             (Kind::Folder, Key::Enter | Key::Right) => {
                 let _has_room = path.push('/');
-                self.go_to(path, stage);
+                self.go_to(path, 0, stage);
             }
             (Kind::Scene, Key::Enter) => return Ok(Next::PlayScene(path)),
             (Kind::Sound, Key::Enter) => self.play(&path, row.name.clone(), stage)?,
@@ -104,16 +110,17 @@ impl Files {
     fn play(&mut self, path: &str, name: Name, stage: &mut Stage) -> Result<(), Failed> {
         (self.heard, self.trace) = (None, Trace::default());
         stage.cue("", b"", Fit::Paced)?;
-        let loaded = stage.load_as(path, &name)?;
+        let loaded = stage.load(path, &name)?;
         let (sound, encoding) = (loaded.sound, loaded.encoding);
         let played = stage.player.control().play(Play::new(sound));
         played.map_err(|error| stage.bad_sound(&name, &error))?;
 
-        let channels = if sound.channels() == Channels::Mono { "mono" } else { "stereo" };
+        let channels = mono_or_stereo(sound.channels());
         self.heard = Some(Heard {
             name,
             layout: clipped(&format_args!("{} Hz {encoding} {channels}", sound.rate_hz())),
-            length_ms: (sound.frames() as u64 * 1000 / u64::from(sound.rate_hz())) as u32,
+            // The clock shows tenths, and a clap is shorter than one.
+            length_ms: milliseconds(sound.frames() as u64, sound.rate_hz()).max(100),
         });
         stage.start()
     }
@@ -121,11 +128,16 @@ impl Files {
     fn draw_list(&self, screen: &mut Screen) {
         let columns = PANEL_COLUMNS.start - 1..DIVIDER - 1;
         let heading = PANEL_COLUMNS.start..DIVIDER - 12;
+        // Of a long path, the end says most.
+        let (start, end) = match self.folder.char_indices().nth_back(heading.len() - 3) {
+            Some((offset, first)) => ("...", &self.folder[offset + first.len_utf8()..]),
+            None => ("A:/", &self.folder[..]),
+        };
         screen.print(
             PANEL_ROWS.start,
             heading.clone(),
             Style::Accent,
-            &format_args!("A:/{}", self.folder),
+            &format_args!("{start}{end}"),
         );
         let place = format_args!("{:3} of {}", self.count.min(self.chosen + 1), self.count);
         screen.print(PANEL_ROWS.start, heading.end + 1..DIVIDER, Style::Frame, &place);
@@ -161,15 +173,15 @@ impl Files {
             screen.print_wrapped(top..PANEL_ROWS.end, DETAILS, Style::Label, text);
             return;
         };
-        screen.print(top, DETAILS, Style::Accent, name);
-        screen.print(top + 1, DETAILS, Style::Label, layout);
+        let row = screen.print_wrapped(top..top + 2, DETAILS, Style::Accent, name);
+        screen.print(row, DETAILS, Style::Label, layout);
         let state = if stage.is_playing() { "Playing" } else { "Stopped" };
         let time = format_args!(
             "{state} {} of {}",
             Clock(stage.now_ms().min(*length_ms)),
             Clock(*length_ms)
         );
-        screen.print(top + 2, DETAILS, Style::Value, &time);
+        screen.print(row + 1, DETAILS, Style::Value, &time);
         self.trace.draw(screen, top + 4..PANEL_ROWS.end, DETAILS);
     }
 }

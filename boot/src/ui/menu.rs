@@ -32,7 +32,8 @@ pub struct Menu {
 
 impl Menu {
     pub fn new(processor: &str, free_bytes: usize) -> Self {
-        let machine = clipped(&format_args!(" {processor}, {} KB free ", free_bytes / 1024));
+        let machine =
+            clipped(&format_args!(" {processor}, {} KB of memory free ", free_bytes / 1024));
         Self { chosen: 0, machine }
     }
 }

@@ -1,6 +1,7 @@
 //! What the user sees, drawn to a buffer that the kernel copies to the display and tests can read.
 
 mod doctor;
+mod figures;
 mod files;
 mod frame;
 mod lab;
@@ -15,8 +16,12 @@ mod trace;
 
 use core::fmt::{self, Display, Write};
 
-pub use frame::{PANEL_COLUMNS, PANEL_ROWS, notice, rule};
-pub use page::{GuestName, Key, Keys, Next, Page, Place};
+pub(crate) use figures::milliseconds;
+use figures::{Clock, Thousandths, mono_or_stereo};
+use frame::rule;
+pub use frame::{PANEL_COLUMNS, PANEL_ROWS, notice};
+use page::{GuestName, Next, Page, Place};
+pub use page::{Key, Keys};
 pub use screen::{COLUMNS, Cell, ROWS, Screen, Style};
 pub use shell::Shell;
 
@@ -38,14 +43,4 @@ impl Write for Clip<'_> {
 /// The place after or before `index` among `count`, going round at the ends.
 fn cycle(index: usize, count: usize, is_forward: bool) -> usize {
     (index + if is_forward { 1 } else { count.saturating_sub(1) }) % count.max(1)
-}
-
-/// Milliseconds, shown as `1:01.5`.
-struct Clock(u32);
-
-impl Display for Clock {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tenths = self.0 / 100;
-        write!(f, "{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
-    }
 }

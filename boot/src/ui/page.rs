@@ -28,7 +28,6 @@ pub type Keys = &'static [(&'static str, &'static str)];
 
 /// The menu, and the screens on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "docs/disk.md describes them")]
 pub enum Place {
     Menu,
     Tour,

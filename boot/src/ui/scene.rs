@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::trace::Trace;
 use super::{
     Clock, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Place, Screen, Style, clipped,
+    milliseconds,
 };
 use crate::stage::{Failed, Fit, Path, Stage};
 
@@ -67,9 +68,8 @@ impl Page for ScenePage {
         if let Some(end) = stage.player.end_frame() {
             let bar = PANEL_COLUMNS.start + 8..PANEL_COLUMNS.end - 8;
             let done = (stage.now().min(end) * bar.len() as u64 / end.max(1)) as usize;
-            screen.fill(TIME_ROW, bar.clone(), Style::Frame, '·');
-            screen.fill(TIME_ROW, bar.start..bar.start + done, Style::Gauge, '■');
-            let length = Clock((end * 1000 / u64::from(stage.format().rate_hz)) as u32);
+            screen.gauge(TIME_ROW, bar.clone(), done);
+            let length = Clock(milliseconds(end, stage.format().rate_hz));
             screen.print(TIME_ROW, bar.end + 2..PANEL_COLUMNS.end + 1, Style::Label, &length);
         }
     }

@@ -176,7 +176,13 @@ impl Screen {
     }
 
     /// Repeats a character along part of a row.
-    pub fn fill(&mut self, row: usize, columns: Range<usize>, style: Style, character: char) {
+    pub(super) fn fill(
+        &mut self,
+        row: usize,
+        columns: Range<usize>,
+        style: Style,
+        character: char,
+    ) {
         self.span(row, columns).fill(Cell::new(character, style));
     }
 
@@ -193,8 +199,27 @@ impl Screen {
         columns.start + pen.written
     }
 
+    /// Writes a label and then its value, in the two `styles`, with a space between them.
+    pub(super) fn field(
+        &mut self,
+        row: usize,
+        columns: Range<usize>,
+        styles: [Style; 2],
+        label: &str,
+        value: &dyn Display,
+    ) {
+        let after = self.print(row, columns.clone(), styles[0], &label);
+        self.print(row, after + 1..columns.end, styles[1], value);
+    }
+
+    /// A row of dots, the first `filled` of them lit.
+    pub(super) fn gauge(&mut self, row: usize, columns: Range<usize>, filled: usize) {
+        self.fill(row, columns.clone(), Style::Frame, '·');
+        self.fill(row, columns.start..columns.end.min(columns.start + filled), Style::Gauge, '■');
+    }
+
     /// Writes `text` in the middle of a row.
-    pub fn centre(&mut self, row: usize, style: Style, text: &str) {
+    pub(super) fn centre(&mut self, row: usize, style: Style, text: &str) {
         let start = COLUMNS.saturating_sub(text.chars().count()) / 2;
         self.print(row, start..COLUMNS, style, &text);
     }

@@ -62,13 +62,11 @@ fn meter(screen: &mut Screen, row: usize, side: &str, lit: usize) {
 }
 
 fn field(screen: &mut Screen, row: usize, column: usize, label: &str, value: &dyn Display) {
-    let column = screen.print(row, column..COLUMNS, Style::StatusLabel, &label) + 1;
-    screen.print(row, column..COLUMNS, Style::StatusValue, value);
+    screen.field(row, column..COLUMNS, [Style::StatusLabel, Style::StatusValue], label, value);
 }
 
 fn alarm(screen: &mut Screen, row: usize, column: usize, label: &str, value: &dyn Display) {
-    let column = screen.print(row, column..COLUMNS, Style::StatusLabel, &label) + 1;
-    screen.print(row, column..COLUMNS, Style::Alarm, value);
+    screen.field(row, column..COLUMNS, [Style::StatusLabel, Style::Alarm], label, value);
 }
 
 /// What is shed, as a list.
@@ -81,8 +79,8 @@ struct ShedWork {
 impl Display for ShedWork {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { shed: Shed { quality, voices, times, .. }, tracer_stride } = *self;
-        f.write_str(match quality {
-            Quality::Full if voices != 0 || tracer_stride > 1 => "no detail",
+        let detail = match quality {
+            Quality::Full if voices != 0 || tracer_stride > 1 => "",
             Quality::Full if times != 0 => "nothing now, but some earlier",
             Quality::Full => "nothing",
             Quality::FourReflections => "2 of 6 reflections",
@@ -91,12 +89,15 @@ impl Display for ShedWork {
             Quality::NoInterpolation => "reflections, interpolation",
             Quality::OneBus => "reflections, interp., a bus",
             _ => "reflections, interp., reverb",
-        })?;
+        };
+        f.write_str(detail)?;
+        let mut comma = if detail.is_empty() { "" } else { ", " };
         if voices != 0 {
-            write!(f, ", {voices} voices")?;
+            write!(f, "{comma}{voices} voice{}", if voices == 1 { "" } else { "s" })?;
+            comma = ", ";
         }
         if tracer_stride > 1 {
-            write!(f, ", {} of {tracer_stride} traces", tracer_stride - 1)?;
+            write!(f, "{comma}{} of {tracer_stride} traces", tracer_stride - 1)?;
         }
         Ok(())
     }

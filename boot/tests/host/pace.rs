@@ -11,7 +11,7 @@ fn choose(settings: &str, full_hz: u32) -> (u32, Quality) {
     let grades = [(full_hz, Quality::Full), (2 * full_hz, Quality::NoReflections)];
     let affordable =
         |_, rate_hz| grades.iter().find(|(most, _)| rate_hz <= *most).map(|grade| grade.1);
-    let Pace { rate_hz, quality } = Pace::choose(&config, affordable);
+    let Pace { rate_hz, quality, .. } = Pace::choose(&config, affordable);
     (rate_hz, quality)
 }
 
@@ -29,4 +29,12 @@ fn the_settings_decide_what_they_name() {
     assert_eq!(choose("rate=44100", 30_000), (44_100, Quality::NoReflections));
     assert_eq!(choose("Quality = No-Reflections", 30_000), (44_100, Quality::NoReflections));
     assert_eq!(choose("rate=32000\nquality=full", 1_000), (32_000, Quality::Full));
+}
+
+#[test]
+fn the_slowest_machines_get_fewer_sounds_but_never_none() {
+    for (most, expected) in [(9, 4), (3, 3), (1, 1), (0, 1)] {
+        let affordable = |voices, _| (voices <= most).then_some(Quality::NoReverb);
+        assert_eq!(Pace::choose(&Config::default(), affordable).voices, expected);
+    }
 }

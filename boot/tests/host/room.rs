@@ -58,7 +58,7 @@ fn assert_near(actual: f64, expected: f64) {
 fn shows_the_hall_and_its_acoustics() {
     let mut rig = room_with(&hum(), "");
     assert_eq!(['☻', '▲', 'Ω'].map(|c| place_of(&rig, c)), [[5.0, 1.5], [5.0, 2.0], [6.75, 6.5]]);
-    rig.shows(&["Guitar no file", "Bell on", "5.5 m Walls 0 dB", "Long ········· off"]);
+    rig.shows(&["Guitar no sound", "Bell on", "5.5 m Walls 0 dB", "Long ········· off"]);
     // Eyring: 0.161 x 336 m³ / (320 m² x -ln(1 - absorption)).
     for rt60 in ["0.97 s", "1.61 s", "2.33 s", "0.28 s"] {
         rig.shows(&[&format!("RT60 {rt60}")]).type_in("l");
@@ -67,7 +67,7 @@ fn shows_the_hall_and_its_acoustics() {
 
 #[test]
 fn turning_round_moves_a_source_to_the_other_ear() {
-    let mut rig = room_with(&hum(), "en");
+    let mut rig = room_with(&hum(), "er");
     // A gain of 0.7 at 5.46 m, and half of that for the far ear.
     let near = 7000.0 / 5.46;
     for (taps, facing, expected) in
@@ -81,7 +81,7 @@ fn turning_round_moves_a_source_to_the_other_ear() {
 
 #[test]
 fn a_held_key_turns_soon_and_with_no_halt() {
-    let mut rig = room_with(&wav(&[10_000; 100], 2), "en");
+    let mut rig = room_with(&wav(&[10_000; 100], 2), "er");
     let pressed_at = rig.sound()[0].len();
     hold(&mut rig, Key::Left, 1000);
     // As the bell goes round to the right, the left ear falls into the head's shadow.
@@ -118,7 +118,7 @@ fn the_listener_stops_at_walls_and_goes_through_the_doorway() {
     }
 
     // The booth's wall now stands between the listener and the bell, which is straight ahead.
-    rig.type_in("en").run_ms(2000).shows(&["1.8 m Walls -18 dB"]);
+    rig.type_in("er").run_ms(2000).shows(&["1.8 m Walls -18 dB"]);
     assert_near(peaks(&rig)[0], 7000.0 / 1.8 / 7.94);
     rig.type_in("c").run_ms(500).shows(&["Occlusion none", "Walls 0 dB"]);
     assert_near(peaks(&rig)[0], 7000.0 / 1.8);
@@ -136,21 +136,21 @@ fn each_switch_takes_its_part_out_of_the_sound() {
             again.iter().rposition(is_heard).unwrap() - again.iter().position(is_heard).unwrap();
         span as f64 / FRAMES_PER_MS
     };
-    assert!(heard_ms("ne") < 0.1);
+    assert!(heard_ms("re") < 0.1);
     // The longest way is by the east side: 13.3 m, against 5.46 m.
-    assert_near(heard_ms("n"), (13.3 - 5.46) / 0.343);
+    assert_near(heard_ms("r"), (13.3 - 5.46) / 0.343);
     assert!(heard_ms("e") > 100.0);
 }
 
 #[test]
 fn plugins_go_round_the_registry() {
-    let mut rig = room_with(&hum(), "n");
+    let mut rig = room_with(&hum(), "r");
     for name in ["pan", "psd", "none", "taps"] {
         rig.type_in("s").run_ms(400).shows(&[&format!("Spatializer {name}"), "Voices 1"]);
         let [left, right] = peaks(&rig);
         assert_eq!(left == right, ["psd", "none"].contains(&name), "{name}");
     }
-    rig.type_in("ro").run_ms(400).shows(&["Override none", "Reverb none"]);
+    rig.type_in("o").run_ms(400).shows(&["Override none", "Reverb off"]);
     assert_near(peaks(&rig)[0], 7000.0);
     rig.type_in("3").run_ms(400).shows(&["Bell off", "Voices 0"]);
     assert_eq!(peaks(&rig), [0.0; 2]);
@@ -168,7 +168,7 @@ fn a_sound_from_the_files_screen_strolls_alone_for_one_visit() {
     let loud = |part: &[i16]| part.iter().any(|&sample| sample > 1000);
     let last_tenths: Vec<_> = rig.sound()[1].rchunks(4410).take(21).map(loud).collect();
     assert_eq!(last_tenths.windows(2).filter(|pair| pair == &[true, false]).count(), 2);
-    rig.press(&[Key::Escape]).type_in("2").shows(&["Guitar no file", "Bell on"]);
+    rig.press(&[Key::Escape]).type_in("2").shows(&["Guitar no sound", "Bell on"]);
 }
 
 #[test]
@@ -176,4 +176,11 @@ fn a_shadow_is_black_in_colour_and_a_pattern_in_monochrome() {
     let screen = room_with(&hum(), "").screen();
     let shadow = screen.cells().iter().find(|cell| cell.style.colour() == 0).unwrap();
     assert_eq!((shadow.glyph, shadow.style.monochrome()), (0xB0, 0x07));
+}
+
+#[test]
+fn a_bad_file_is_named_and_the_other_sources_play() {
+    let mut rig = Rig::new(&[("TUNE.WAV", b"not a sound"), ("BELL.WAV", &hum())]);
+    rig.type_in("2").run_ms(300);
+    rig.shows(&["Guitar no sound", "TUNE.WAV: not a WAV or VOC file", "Bell on", "Voices 1"]);
 }

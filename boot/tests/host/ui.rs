@@ -2,7 +2,7 @@
 
 use sb16::driver::{DriverError, Volume};
 use sb16_boot::level;
-use sb16_boot::ui::{self, COLUMNS, Key, ROWS, Screen, Style, clipped};
+use sb16_boot::ui::{self, COLUMNS, Key, PANEL_ROWS, ROWS, Screen, Style, clipped};
 
 use crate::ui_rig::{Rig, ramp, wav};
 
@@ -93,6 +93,20 @@ fn a_scene_warns_of_a_sound_that_is_cut_off() {
     let files =
         [("AUTORUN.SCN", &b"at 0 play CUT.WAV loop"[..]), ("CUT.WAV", &wav(&ramp(900), 2)[..1000])];
     Rig::new(&files).shows(&["CUT.WAV: the file is cut off"]);
+}
+
+#[test]
+fn on_a_monochrome_adapter_the_chosen_item_and_a_failure_stand_out() {
+    const INVERSE: u8 = 0x70;
+    let inverse = |rig: &Rig| -> String {
+        let screen = rig.screen();
+        let panel = &screen.cells()[PANEL_ROWS.start * COLUMNS..PANEL_ROWS.end * COLUMNS];
+        let cells = panel.iter().filter(|cell| cell.style.monochrome() == INVERSE);
+        cells.map(|cell| char::from(cell.glyph)).collect()
+    };
+    let mut rig = Rig::new(&[]);
+    assert!(inverse(rig.press(&[Key::Down])).trim().starts_with("2  Room"));
+    assert_eq!(inverse(rig.type_in("1")).trim(), "Cannot play the scene");
 }
 
 #[test]

@@ -43,6 +43,14 @@ fn the_rate_is_measured_and_a_wrong_one_fails() {
 }
 
 #[test]
+fn a_slow_processor_is_tested_at_a_rate_that_it_can_hold() {
+    for (percent_per_khz, rate) in [(1, "for 22050 Hz"), (2, "for 11025 Hz"), (9, "for 11025 Hz")] {
+        let mut rig = examined(|pc| pc.percent_per_khz = percent_per_khz);
+        rig.run_ms(5000).shows(&["Sample rate PASS", rate, "The card works"]);
+    }
+}
+
+#[test]
 fn each_failure_has_its_cause_and_all_of_its_advice() {
     use DriverError::*;
     let (byte, word) = (Check::Dma(Bits::Eight), Check::Dma(Bits::Sixteen));

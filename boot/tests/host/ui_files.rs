@@ -67,10 +67,31 @@ fn bad_files_are_named_and_the_list_goes_on() {
     rig.press(&[Down, Enter]).shows(&["CUT.WAV: the file is cut off", "Playing"]);
 }
 
+#[test]
+fn leaving_a_folder_chooses_it_and_a_long_path_shows_its_end() {
+    let sound = &wav(&[1], 2);
+    let long = "Sounds that have a folder with a name too long for any path of ours/B.WAV";
+    let mut rig = browsing(&[
+        ("One/A.WAV", sound),
+        ("Recorded in the summer of 1993/A.WAV", sound),
+        (long, sound),
+    ]);
+    rig.press(&[Down, Enter]).shows(&["...ed in the summer of 1993/ 1 of 1"]);
+    rig.press(&[Backspace]).shows(&["A:/ 2 of 3"]);
+    rig.press(&[Down, Enter]).shows(&["B.WAV"]).press(&[Backspace]).shows(&["A:/ 3 of 3"]);
+}
+
+#[test]
+fn a_long_name_does_not_crowd_out_a_warning_and_a_click_has_a_length() {
+    let name = format!("{}.wav", "very ".repeat(30));
+    let mut rig = browsing(&[(&name, &wav(&ramp(900), 2)[..1000])]);
+    rig.press(&[Enter]).run_ms(500).shows(&["the file is cut off", "Stopped 0:00.1 of 0:00.1"]);
+}
+
 fn any_key() -> impl Strategy<Value = Key> {
     use Key::*;
     let named = [Up, Down, Left, Right, PageUp, PageDown, Home, End, Enter, Escape, Tab, Backspace];
-    let keys = named.into_iter().chain("12345lrs ,.+-".chars().map(Char));
+    let keys = named.into_iter().chain("12345celors ,.+-".chars().map(Char));
     proptest::sample::select(keys.collect::<Vec<_>>())
 }
 
@@ -82,7 +103,7 @@ proptest! {
         let scene = b"room size=5,5,3\nat 0 play A.WAV loop position=1,1,1";
         let mut rig = Rig::new(&[
             ("DEMO.SCN", scene),
-            ("ROOM.SCN", scene),
+            ("BELL.WAV", &wav(&ramp(900), 2)[..1000]),
             ("A.WAV", &wav(&ramp(500), 3)),
             ("EMPTY.WAV", &wav(&[], 2)),
             ("IN/BAD.VOC", b""),

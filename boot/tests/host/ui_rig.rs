@@ -31,6 +31,8 @@ pub struct Pc {
     pub pnp: Option<Pnp>,
     /// How much too fast the card's clock is.
     pub error_percent: u64,
+    /// The load of mixing, for each kilohertz of the rate.
+    pub percent_per_khz: u32,
     /// What each search was given.
     pub searches: Vec<Option<Blaster>>,
     pub card_volume: Option<Volume>,
@@ -60,6 +62,7 @@ impl Pretend {
         let mut half = vec![0; frames * format.frame_bytes()];
         self.mixer.fill(&mut half);
         level::turn_down(&mut half, format.bits, self.gain);
+        self.progress.load_percent = self.pc.borrow().percent_per_khz * format.rate_hz / 1000;
         self.progress.peaks = [0; 2];
         level::raise_peaks(&mut self.progress.peaks, &half, format);
         self.pc.borrow_mut().pcm.extend(half);

@@ -21,6 +21,10 @@ const DMA8: usize = 2;
 const DMA16: usize = 3;
 const RATE: usize = 4;
 
+/// A PC that spends more than this on silence has no time for the tones, or to count interrupts.
+const MOST_LOAD_PERCENT: u32 = 30;
+const LEAST_RATE_HZ: u32 = 11_025;
+
 /// Left, then right.
 const TONES_HZ: [u32; 2] = [440, 660];
 const TONE_MS: u32 = 700;
@@ -50,6 +54,8 @@ enum Finding {
 pub struct Doctor {
     settings: Settings,
     findings: [Finding; 5],
+    /// What the rate test and the tones ask of the card.
+    rate_hz: u32,
     /// The sides whose tones were last played, in order.
     tones: &'static [usize],
 }
@@ -83,6 +89,7 @@ impl Doctor {
             self.settings.show(Some(card.blaster));
             self.findings = Default::default();
             self.findings[RESET] = Finding::Testing;
+            self.rate_hz = stage.config.rate_hz.unwrap_or(Format::CD.rate_hz);
         }
     }
 
@@ -90,8 +97,11 @@ impl Doctor {
     fn working_format(&self) -> Option<Format> {
         let passed = |part| self.findings[part] == Finding::Passed;
         let bits = if passed(DMA16) { Bits::Sixteen } else { Bits::Eight };
-        (passed(IRQ) && (passed(DMA8) || passed(DMA16)) && self.findings[RESET] == Finding::Passed)
-            .then_some(Format::new(Format::CD.rate_hz, bits, Channels::Stereo))
+        (passed(IRQ) && (passed(DMA8) || passed(DMA16)) && passed(RESET)).then_some(Format::new(
+            self.rate_hz,
+            bits,
+            Channels::Stereo,
+        ))
     }
 
     fn test(&mut self, part: usize, stage: &mut Stage) -> Result<Finding, Failed> {
@@ -104,6 +114,11 @@ impl Doctor {
         let Some(format) = self.working_format() else { return Ok(Finding::Untested) };
         stage.cue("", b"", Fit::Exactly(format))?;
         let measured = stage.try_start().and_then(|()| stage.measure_rate());
+        let is_busy = measured.is_ok() && stage.progress.load_percent > MOST_LOAD_PERCENT;
+        if is_busy && self.rate_hz / 2 >= LEAST_RATE_HZ {
+            self.rate_hz /= 2;
+            return Ok(Finding::Testing);
+        }
         let asked_hz = stage.format().rate_hz;
         Ok(measured.map_or_else(Finding::Failed, |hz| Finding::Rate { hz, asked_hz }))
     }

@@ -118,7 +118,7 @@ fn draw_advice(doctor: &Doctor, screen: &mut Screen, stage: &Stage) {
 }
 
 /// The settings, with what the tests found in place of what was wrong.
-fn corrected(mut blaster: Blaster, findings: &[Finding; 5]) -> Blaster {
+fn corrected(mut blaster: Blaster, findings: &[Finding]) -> Blaster {
     for (part, setting) in
         [(IRQ, &mut blaster.irq), (DMA8, &mut blaster.dma8), (DMA16, &mut blaster.dma16)]
     {

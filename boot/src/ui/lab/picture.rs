@@ -6,7 +6,10 @@ use sb16::Channels;
 
 use super::{DELAYS, KNOBS, Lab};
 use crate::stage::Stage;
-use crate::ui::{PANEL_COLUMNS, PANEL_ROWS, Screen, Style, clipped, rule};
+use crate::ui::{
+    PANEL_COLUMNS, PANEL_ROWS, Screen, Style, Thousandths, clipped, milliseconds, mono_or_stereo,
+    rule,
+};
 
 /// What a delay does, up to so many microseconds.
 const EFFECTS: [(u32, &str); 5] = [
@@ -20,16 +23,11 @@ const EFFECTS: [(u32, &str); 5] = [
 impl Lab {
     pub(super) fn draw_knobs(&self, screen: &mut Screen, stage: &Stage) {
         const VALUE_COLUMN: usize = PANEL_COLUMNS.start + 11;
-        let hundredths_ms = (microseconds(self.delay_frames, stage) + 5) / 10;
-        let delay = format_args!(
-            "{} frames, {}.{:02} ms",
-            self.delay_frames,
-            hundredths_ms / 100,
-            hundredths_ms % 100
-        );
+        let ms = Thousandths(microseconds(self.delay_frames, stage));
+        let delay = format_args!("{} frames, {ms} ms", self.delay_frames);
         let (asked, granted) = (self.format, stage.format());
         let rate = format_args!("{} Hz", asked.rate_hz);
-        let channels = if asked.channels == Channels::Mono { "mono" } else { "stereo" };
+        let channels = mono_or_stereo(asked.channels);
         let values: [&dyn Display; 6] =
             [&self.sound_name, &delay, &self.voice_count, &rate, &asked.bits.count(), &channels];
         for (row, ((knob, name), value)) in (PANEL_ROWS.start + 1..).zip(KNOBS.iter().zip(values)) {
@@ -52,13 +50,7 @@ impl Lab {
         let (style, state) =
             if self.is_bypassed { (Style::Alarm, " PSD off ") } else { (Style::Pass, " PSD on ") };
         screen.print(PANEL_ROWS.start + 2, notes.clone(), style, &state);
-        screen.fill(PANEL_ROWS.start + 3, notes.clone(), Style::Frame, '·');
-        screen.fill(
-            PANEL_ROWS.start + 3,
-            notes.start..notes.start + self.voice_count,
-            Style::Gauge,
-            '■',
-        );
+        screen.gauge(PANEL_ROWS.start + 3, notes.clone(), self.voice_count);
         if granted != asked {
             screen.print(
                 PANEL_ROWS.start + 5,
@@ -102,5 +94,5 @@ impl Lab {
 }
 
 fn microseconds(frames: u16, stage: &Stage) -> u32 {
-    (u64::from(frames) * 1_000_000 / u64::from(stage.format().rate_hz)) as u32
+    milliseconds(1000 * u64::from(frames), stage.format().rate_hz)
 }

@@ -10,11 +10,26 @@ mod walker;
 use super::{GuestName, Key, Keys, Next, Page, Screen, cycle};
 use crate::stage::{Failed, Fit, Path, Stage};
 use source::{PARTS, Source};
-use stages::Stages;
+use stages::{Slot, Stages};
 use walker::{Beat, Walker};
 
-/// For the override, reverb, occlusion, spatializer, reflections, sends and lining.
-const SWITCH_KEYS: [char; 7] = ['o', 'r', 'c', 's', 'e', 'n', 'l'];
+#[derive(Clone, Copy)]
+enum Switch {
+    Plugin(Slot),
+    Reflections,
+    Reverb,
+    Lining,
+}
+
+/// Each switch's key and label, in the order of the screen.
+const SWITCHES: [(char, &str, Switch); 6] = [
+    ('o', "Override", Switch::Plugin(Slot::Override)),
+    ('c', "Occlusion", Switch::Plugin(Slot::Occlusion)),
+    ('s', "Spatializer", Switch::Plugin(Slot::Spatializer)),
+    ('e', "Reflections", Switch::Reflections),
+    ('r', "Reverb", Switch::Reverb),
+    ('l', "Lining", Switch::Lining),
+];
 
 /// Each key's way: forward, and clockwise.
 const WAYS: [(Key, [i32; 2]); 4] =
@@ -49,12 +64,12 @@ impl RoomPage {
         self.invited = Some((path, name));
     }
 
-    fn switch(&mut self, index: usize, stage: &mut Stage) {
-        match index {
-            0..4 => self.stages.choose_next(index),
-            4 => self.stages.has_reflections ^= true,
-            5 => self.stages.has_sends ^= true,
-            _ => {
+    fn switch(&mut self, switch: Switch, stage: &mut Stage) {
+        match switch {
+            Switch::Plugin(slot) => self.stages.choose_next(slot),
+            Switch::Reflections => self.stages.has_reflections ^= true,
+            Switch::Reverb => self.stages.has_sends ^= true,
+            Switch::Lining => {
                 self.lining = cycle(self.lining, hall::LININGS.len(), true);
                 return hall::build(stage.player.director_mut().world_mut(), self.lining);
             }
@@ -76,8 +91,8 @@ impl Page for RoomPage {
             ("←→", "Turn"),
             ("Tab", "Source"),
             ("1-4", "On/off"),
-            ("O R C S", "Plugins"),
-            ("E N L", "Acoustics"),
+            ("O C S", "Plugins"),
+            ("E R L", "Acoustics"),
         ]
     }
 
@@ -86,13 +101,15 @@ impl Page for RoomPage {
         *self = Self { stages: Stages::new(stage.config.plugins), ..Self::default() };
         stage.cue(self.title(), b"mixer limiter=on", Fit::Paced)?;
         if let Some((path, name)) = invited {
-            let _always_fits = self.sources.push(Source::guest(stage.load_as(&path, &name)?.sound));
+            let _always_fits = self.sources.push(Source::guest(stage.load(&path, &name)?.sound));
             self.guest = Some(name);
         }
+        // A guest is heard alone at first.
+        let mut to_start = if self.guest.is_some() { 0 } else { stage.pace().voices };
         for part in &PARTS[self.sources.len()..] {
-            let mut source = Source::new(part, stage.load(part.file).ok().map(|file| file.sound));
-            // A guest is heard alone at first.
-            source.is_on &= self.guest.is_none();
+            let mut source = Source::new(part, stage.load_optional(part.file));
+            source.is_on &= to_start > 0;
+            to_start -= u32::from(source.is_on);
             let _always_fits = self.sources.push(source);
         }
 
@@ -107,8 +124,9 @@ impl Page for RoomPage {
     fn press(&mut self, key: Key, stage: &mut Stage) -> Result<Next, Failed> {
         if let Some(&(_, way)) = WAYS.iter().find(|(known, _)| *known == key) {
             self.walker.tap(way);
-        } else if let Some(index) = SWITCH_KEYS.iter().position(|&known| Key::Char(known) == key) {
-            self.switch(index, stage);
+        } else if let Some(&(.., switch)) = SWITCHES.iter().find(|known| Key::Char(known.0) == key)
+        {
+            self.switch(switch, stage);
         } else if let Key::Char(digit @ '1'..='4') = key {
             let index = digit as usize - '1' as usize;
             let source = &mut self.sources[index];

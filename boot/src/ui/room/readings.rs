@@ -9,8 +9,8 @@ use sb16::spatial::{Params, World};
 use super::hall::LININGS;
 use super::map;
 use super::stages::SEND;
-use super::{RoomPage, SWITCH_KEYS};
-use crate::ui::{PANEL_COLUMNS, PANEL_ROWS, Screen, Style};
+use super::{RoomPage, SWITCHES, Switch};
+use crate::ui::{PANEL_COLUMNS, PANEL_ROWS, Screen, Style, Thousandths};
 
 const TOP: usize = PANEL_ROWS.start;
 const LEFT: usize = PANEL_COLUMNS.start + map::WIDTH + 2;
@@ -21,6 +21,7 @@ const PATH_ROW: usize = TOP + 5;
 const ARRIVAL_ROWS: Range<usize> = TOP + 6..TOP + 9;
 const RT60_ROW: usize = TOP + 11;
 const GAUGE_CELLS: u32 = 9;
+const FIELD: [Style; 2] = [Style::Label, Style::Value];
 
 pub fn draw(screen: &mut Screen, page: &RoomPage, world: &World, params: Option<&Params>) {
     sources(screen, page);
@@ -34,15 +35,13 @@ pub fn draw(screen: &mut Screen, page: &RoomPage, world: &World, params: Option<
         arrivals(screen, params);
     }
 
-    let centiseconds = world.room.map_or(0, |room| (room.rt60_ms() + 5) / 10);
-    let rt60 = format_args!("{}.{:02} s", centiseconds / 100, centiseconds % 100);
-    field(screen, RT60_ROW, LEFT, "RT60  ", &rt60);
+    let seconds = Thousandths(world.room.map_or(0, |room| room.rt60_ms()));
+    screen.field(RT60_ROW, LEFT..RIGHT, FIELD, "RT60  ", &format_args!("{seconds} s"));
     let sends = params.map_or([Gain::ZERO; 3], |params| params.sends);
     for ((row, bus), send) in (RT60_ROW + 1..).zip(["Short", "Medium", "Long"]).zip(sends) {
         let (start, filled) = (LEFT + 7, (send.q16() * GAUGE_CELLS + SEND.q16() / 2) / SEND.q16());
         screen.print(row, LEFT..RIGHT, Style::Label, &bus);
-        screen.fill(row, start..start + GAUGE_CELLS as usize, Style::Frame, '·');
-        screen.fill(row, start..start + filled as usize, Style::Gauge, '■');
+        screen.gauge(row, start..start + GAUGE_CELLS as usize, filled as usize);
         level(screen, row, send);
     }
     switches(screen, page);
@@ -58,7 +57,7 @@ fn sources(screen: &mut Screen, page: &RoomPage) {
         };
         let name = page.guest.as_deref().filter(|_| index == 0).unwrap_or(source.part.name);
         let state = match source.sound {
-            None => "no file",
+            None => "no sound",
             Some(_) => on_or_off(source.is_on),
         };
         screen.fill(row, LEFT..RIGHT, style, ' ');
@@ -88,35 +87,22 @@ fn arrivals(screen: &mut Screen, params: &Params) {
 }
 
 fn switches(screen: &mut Screen, page: &RoomPage) {
-    const COLUMNS: [usize; 4] = [0, 19, 34, 55];
-    const LABELS: [&str; 7] =
-        ["Override", "Reverb", "Occlusion", "Spatializer", "Reflections", "Sends", "Lining"];
-    let stages = &page.stages;
-    let rest =
-        [on_or_off(stages.has_reflections), on_or_off(stages.has_sends), LININGS[page.lining].0];
-    for (index, value) in stages.names().iter().chain(&rest).enumerate() {
-        let (row, column) =
-            (TOP + map::HEIGHT + index / 4, PANEL_COLUMNS.start + COLUMNS[index % 4]);
-        screen.fill(
-            row,
-            column..column + 1,
-            Style::Accent,
-            SWITCH_KEYS[index].to_ascii_uppercase(),
-        );
-        field(screen, row, column + 2, LABELS[index], value);
+    const ROW: usize = TOP + map::HEIGHT;
+    const PER_ROW: usize = 3;
+    const WIDTH: usize = 21;
+    for (index, (key, label, switch)) in SWITCHES.into_iter().enumerate() {
+        let value = match switch {
+            Switch::Plugin(slot) => page.stages.name(slot),
+            Switch::Reflections => on_or_off(page.stages.has_reflections),
+            Switch::Reverb => on_or_off(page.stages.has_sends),
+            Switch::Lining => LININGS[page.lining].0,
+        };
+        let (row, column) = (ROW + index / PER_ROW, PANEL_COLUMNS.start + index % PER_ROW * WIDTH);
+        screen.fill(row, column..column + 1, Style::Accent, key.to_ascii_uppercase());
+        screen.field(row, column + 2..RIGHT, FIELD, label, &value);
     }
-    field(
-        screen,
-        TOP + map::HEIGHT + 1,
-        PANEL_COLUMNS.start + COLUMNS[3] + 2,
-        "Facing",
-        &format_args!("{}°", page.walker.facing()),
-    );
-}
-
-fn field(screen: &mut Screen, row: usize, column: usize, label: &str, value: &dyn Display) {
-    let column = screen.print(row, column..RIGHT, Style::Label, &label);
-    screen.print(row, column + 1..RIGHT, Style::Value, value);
+    let facing = format_args!("{}°", page.walker.facing());
+    screen.field(ROW + 1, RIGHT - 11..RIGHT, FIELD, "Facing", &facing);
 }
 
 /// A gain of at most 1, to the nearest decibel, at the end of a row.

@@ -28,6 +28,14 @@ impl SourceDataOverride for Unreflected {
     }
 }
 
+/// The interfaces for which plugins ship. The hall's reverb is the mixer's buses, not a plugin.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Override,
+    Occlusion,
+    Spatializer,
+}
+
 pub struct Stages {
     chosen: Plugins,
     pub has_reflections: bool,
@@ -45,25 +53,34 @@ impl Stages {
         Self { chosen, has_reflections: true, has_sends: true }
     }
 
-    /// Those of the override, reverb, occlusion and spatializer.
-    pub fn names(&self) -> [&'static str; 4] {
-        fn name<M: Copy>(plugin: Option<&Factory<M>>) -> &'static str {
-            plugin.map_or("none", Factory::name)
+    pub fn name(&self, slot: Slot) -> &'static str {
+        match slot {
+            Slot::Override => self.chosen.source_override.map(Factory::name),
+            Slot::Occlusion => self.chosen.occlusion.map(Factory::name),
+            Slot::Spatializer => self.chosen.spatializer.map(Factory::name),
         }
-        let Plugins { source_override, reverb, occlusion, spatializer, .. } = self.chosen;
-        [name(source_override), name(reverb), name(occlusion), name(spatializer)]
+        .unwrap_or("none")
     }
 
-    /// Gives one of those four the registry's next plugin, and `none` after the last.
-    pub fn choose_next(&mut self, kind: usize) {
-        let (known, current) = (REGISTRY.names(PluginKind::ALL[kind]), self.names()[kind]);
-        let next = known.iter().skip_while(|&&name| name != current).nth(1).unwrap_or(&known[0]);
-        let chosen = &mut self.chosen;
-        match kind {
-            0 => chosen.source_override = REGISTRY.source_override(next).unwrap_or(None),
-            1 => chosen.reverb = REGISTRY.reverb(next).unwrap_or(None),
-            2 => chosen.occlusion = REGISTRY.occlusion(next).unwrap_or(None),
-            _ => chosen.spatializer = REGISTRY.spatializer(next).unwrap_or(None),
+    /// Gives `slot` the registry's next plugin, and `none` after the last.
+    pub fn choose_next(&mut self, slot: Slot) {
+        let now = self.name(slot);
+        let next = |kind| {
+            let known = REGISTRY.names(kind);
+            *known.iter().skip_while(|&&name| name != now).nth(1).unwrap_or(&known[0])
+        };
+        let Plugins { source_override, occlusion, spatializer, .. } = &mut self.chosen;
+        match slot {
+            Slot::Override => {
+                *source_override =
+                    REGISTRY.source_override(next(PluginKind::Override)).unwrap_or(None);
+            }
+            Slot::Occlusion => {
+                *occlusion = REGISTRY.occlusion(next(PluginKind::Occlusion)).unwrap_or(None)
+            }
+            Slot::Spatializer => {
+                *spatializer = REGISTRY.spatializer(next(PluginKind::Spatializer)).unwrap_or(None);
+            }
         }
     }
 

@@ -1,0 +1,32 @@
+//! Numbers as the screens write them.
+
+use core::fmt::{self, Display};
+
+/// Milliseconds, shown as `1:01.5`.
+pub struct Clock(pub u32);
+
+impl Display for Clock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tenths = self.0 / 100;
+        write!(f, "{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
+    }
+}
+
+/// Thousandths, shown to the nearest hundredth: `4.54`.
+pub struct Thousandths(pub u32);
+
+impl Display for Thousandths {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hundredths = (self.0 + 5) / 10;
+        write!(f, "{}.{:02}", hundredths / 100, hundredths % 100)
+    }
+}
+
+/// How long `frames` last, in whole milliseconds.
+pub fn milliseconds(frames: u64, rate_hz: u32) -> u32 {
+    (frames * 1000 / u64::from(rate_hz)) as u32
+}
+
+pub fn mono_or_stereo(channels: sb16::Channels) -> &'static str {
+    if channels == sb16::Channels::Mono { "mono" } else { "stereo" }
+}

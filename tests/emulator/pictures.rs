@@ -1,0 +1,30 @@
+//! The screenshots in the manual.
+
+use sb16_tool::emulator::RunningQemu;
+
+use crate::support::Desk;
+use crate::user::{boot, drive, listen};
+
+fn save(pc: &mut RunningQemu, name: &str) {
+    let path = format!("{}/../docs/{name}.png", env!("CARGO_MANIFEST_DIR"));
+    std::fs::write(path, pc.screenshot().unwrap()).unwrap();
+}
+
+#[test]
+#[ignore = "it rewrites the pictures in docs/"]
+fn take() {
+    let desk = Desk::new();
+    desk.run("sb16 image -o DISK.IMG");
+    let mut pc = boot(&desk, 2, |qemu| qemu.args(["-icount", "sleep=on"]));
+    drive(&mut pc, "", "Restart");
+    save(&mut pc, "menu");
+    for (keys, text, name) in [("3", "PSD on", "lab"), ("esc 2", "Guitar", "room")] {
+        drive(&mut pc, keys, text);
+        listen(&mut pc, 2.0);
+        save(&mut pc, name);
+    }
+    drive(&mut pc, "esc 5", "The card works");
+    drive(&mut pc, "right up ret", "does not match");
+    drive(&mut pc, "", "Format silent");
+    save(&mut pc, "doctor");
+}
