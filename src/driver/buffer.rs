@@ -10,7 +10,7 @@ use core::{cell::UnsafeCell, ops::Range, ptr::NonNull};
 use volatile::VolatileRef;
 
 use super::BufferError;
-use super::spec::i8237::{ADDRESS_LIMIT, PAGE_BYTES};
+use super::chips::spec::i8237::{ADDRESS_LIMIT, PAGE_BYTES};
 
 /// The alignment of a buffer and of each half, so that a stereo frame can be stored as one word.
 pub(super) const ALIGN: usize = 4;

@@ -2,9 +2,9 @@
 
 use embedded_hal::delay::DelayNs;
 
-use super::dsp::Dsp;
+use super::chips::dsp::Dsp;
+use super::chips::spec::{ct1345, ct1745};
 use super::model::Family;
-use super::spec::{ct1345, ct1745};
 use super::{
     Blaster, Capabilities, DriverError, Pnp, PortDelay, Ports, Resources, Version, Volume,
 };
@@ -131,8 +131,10 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         found
     }
 
-    /// The format nearest to `wanted` that the card plays, with the rate that it really runs at.
-    /// An SB Pro keeps stereo at the cost of rate.
+    /// The format nearest to `wanted` that the card plays. An SB Pro keeps stereo at the cost of rate.
+    ///
+    /// Before the SB16, the rate is the one that the card's timer gives. An SB16 takes any, but runs
+    /// at the nearest of steps about 177 Hz apart, which include 11,025, 22,050 and 44,100.
     pub fn grant(&self, wanted: Format) -> Format {
         self.family().grant(wanted)
     }

@@ -4,7 +4,7 @@ use core::fmt;
 
 use thiserror::Error;
 
-use super::{BlasterError, ring::MIN_HALF_FRAMES};
+use super::{BlasterError, stream::ring::MIN_HALF_FRAMES};
 
 /// Why the card could not be found or driven.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]

@@ -52,42 +52,31 @@
 //! The mask keeps the handler from being entered twice. The 8259 remembers an IRQ that comes
 //! meanwhile, and delivers it when the handler has returned.
 
-mod blaster;
 mod buffer;
 mod card;
-mod check;
-mod dma;
-mod dsp;
+mod chips;
 mod error;
-mod half;
 mod model;
-mod playback;
-mod pnp;
 mod ports;
-mod probe;
 mod resources;
-mod ring;
 mod search;
-mod spec;
 mod stream;
 mod volume;
-mod watchdog;
-mod wiring;
 
-pub use blaster::{Blaster, BlasterError};
 pub use buffer::{DmaBuffer, StaticDmaBuffer};
 pub use card::Card;
-pub use check::Check;
 pub use error::{BufferError, DriverError};
-pub use half::Half;
 pub use model::{Capabilities, Version};
-pub use pnp::{Pnp, PnpId};
 #[cfg(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64")))]
 pub use ports::X86Ports;
 pub use ports::{PortDelay, Ports};
-pub use probe::{Host, Probe};
 pub use resources::{IRQS, Resources};
 pub use search::BASE_PORTS;
+pub use search::blaster::{Blaster, BlasterError};
+pub use search::pnp::{Pnp, PnpId};
+pub use search::probe::{Host, Probe};
+pub use stream::check::Check;
+pub use stream::half::Half;
+pub use stream::watchdog::Recovery;
 pub use stream::{State, Stream};
 pub use volume::Volume;
-pub use watchdog::Recovery;

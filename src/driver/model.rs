@@ -4,7 +4,7 @@ use core::fmt;
 
 use bitflags::bitflags;
 
-use super::spec::dsp::{HIGH_SPEED_BYTE_US, NORMAL_BYTE_US, RATES_HZ};
+use super::chips::spec::dsp::{HIGH_SPEED_BYTE_US, NORMAL_BYTE_US, RATES_HZ};
 use crate::{Bits, Channels, Format};
 
 /// The version of the DSP's firmware, which tells the family of the card. Prints as `4.05`.

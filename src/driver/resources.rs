@@ -4,8 +4,7 @@ use crate::Bits;
 
 /// The lines that a card can be on, likeliest first. A card set to IRQ 2 arrives on 9.
 pub const IRQS: &[u8] = &[5, 7, 10, 9, 3, 11, 12, 15];
-/// Likeliest first.
-pub(super) const BYTE_CHANNELS: [u8; 3] = [1, 3, 0];
+pub(super) const LIKELY_BYTE_CHANNELS: [u8; 3] = [1, 3, 0];
 
 /// A card's port, IRQ and DMA channels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +23,7 @@ pub struct Resources {
 
 impl Resources {
     pub(super) const fn usual(base: u16) -> Self {
-        Self { base, irq: IRQS[0], dma8: BYTE_CHANNELS[0], dma16: None }
+        Self { base, irq: IRQS[0], dma8: LIKELY_BYTE_CHANNELS[0], dma16: None }
     }
 
     /// The DMA channel that carries samples of this width.

@@ -6,8 +6,8 @@ use embedded_hal::delay::DelayNs;
 
 use super::PnpId;
 use super::bus::Bus;
-use crate::driver::dsp::Dsp;
-use crate::driver::spec::isapnp::{HEADER_BYTES, NO_DMA, register, tag};
+use crate::driver::chips::dsp::Dsp;
+use crate::driver::chips::spec::isapnp::{HEADER_BYTES, NO_DMA, register, tag};
 use crate::driver::{BASE_PORTS, Ports};
 
 /// Real cards have a few hundred; this ends data that has no end tag.

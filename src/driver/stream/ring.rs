@@ -2,15 +2,15 @@
 
 use core::ops::Range;
 
-use super::spec::dsp::FIFO_SAMPLES;
-use super::{DriverError, buffer::ALIGN};
+use crate::driver::chips::spec::dsp::FIFO_SAMPLES;
+use crate::driver::{DriverError, buffer::ALIGN};
 use crate::{Bits, Channels, Format};
 
 /// Twice the FIFO, so that the end of a half is never taken for its start.
-pub(super) const MIN_HALF_FRAMES: usize = 2 * FIFO_SAMPLES;
+pub(crate) const MIN_HALF_FRAMES: usize = 2 * FIFO_SAMPLES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Which {
+pub(crate) enum Which {
     First,
     Second,
 }
@@ -26,7 +26,7 @@ impl Which {
 
 /// The shape of a ring that fits its buffer.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Ring {
+pub(crate) struct Ring {
     pub format: Format,
     half_bytes: usize,
 }

@@ -1,13 +1,13 @@
 //! One channel of the 8237s.
 
-use super::Ports;
 use super::spec::i8237::{self, Controller, Mode};
+use crate::driver::Ports;
 
 /// A count tears once in 256 units, so two or three readings nearly always settle it.
 const COUNT_READINGS: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Channel(u8);
+pub(crate) struct Channel(u8);
 
 impl Channel {
     pub const fn new(number: u8) -> Self {

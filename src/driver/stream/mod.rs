@@ -1,15 +1,21 @@
 //! Double-buffered playback: the card plays one half while the caller fills the other.
 
+pub(super) mod check;
+pub(super) mod half;
+pub(super) mod playback;
+pub(super) mod ring;
+pub(super) mod watchdog;
+
 use core::ops::Range;
 
 use embedded_hal::delay::DelayNs;
 
-use super::dma::Channel;
-use super::playback::Transfer;
-use super::ring::{Ring, Which};
-use super::watchdog::Watchdog;
-use super::{Card, DmaBuffer, DriverError, PortDelay, Ports, Volume};
 use crate::Format;
+use crate::driver::chips::dma::Channel;
+use crate::driver::{Card, DmaBuffer, DriverError, PortDelay, Ports, Volume};
+use playback::Transfer;
+use ring::{Ring, Which};
+use watchdog::Watchdog;
 
 /// What a [`Stream`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +30,7 @@ pub enum State {
     Paused,
 }
 
-/// A card and the memory that it plays from. See the [module](super) for the interrupt rules.
+/// A card and the memory that it plays from. See the [module](crate::driver) for the interrupt rules.
 ///
 /// It is [`Send`], so a lock in a `static` can share it with the IRQ handler. Dropping it does not
 /// stop the card: call [`stop`](Self::stop) or [`release`](Self::release).
@@ -64,18 +70,18 @@ pub enum State {
 /// ```
 #[derive(Debug)]
 pub struct Stream<P, D = PortDelay<P>> {
-    pub(super) card: Card<P, D>,
-    pub(super) buffer: DmaBuffer,
-    pub(super) transfer: Option<Transfer>,
+    pub(crate) card: Card<P, D>,
+    pub(crate) buffer: DmaBuffer,
+    pub(crate) transfer: Option<Transfer>,
     /// The half that the next IRQ should free. Being wrong about it is how an underrun shows.
-    pub(super) due: Which,
-    pub(super) halves: u32,
-    pub(super) underruns: u32,
-    pub(super) watchdog: Watchdog,
+    pub(crate) due: Which,
+    pub(crate) halves: u32,
+    pub(crate) underruns: u32,
+    pub(crate) watchdog: Watchdog,
     swapped: bool,
 }
 
-pub(super) type Fill<'f> = &'f mut dyn FnMut(&mut [u8]);
+pub(crate) type Fill<'f> = &'f mut dyn FnMut(&mut [u8]);
 
 impl<P: Ports, D: DelayNs> Stream<P, D> {
     /// Makes a stopped stream.
@@ -114,7 +120,7 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
     }
 
     /// Takes a halted card to the start of the ring. Without `fill`, the ring plays as it is.
-    pub(super) fn launch(
+    pub(crate) fn launch(
         &mut self,
         ring: Ring,
         fill: Option<Fill>,
@@ -138,7 +144,7 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
     }
 
     /// Makes filled bytes of the ring ready for the card.
-    pub(super) fn publish(&mut self, ring: Ring, bytes: Range<usize>) {
+    pub(crate) fn publish(&mut self, ring: Ring, bytes: Range<usize>) {
         if self.swapped {
             ring.swap_sides(self.buffer.lend(bytes.clone()));
         }
@@ -177,7 +183,7 @@ impl<P: Ports, D: DelayNs> Stream<P, D> {
     }
 
     /// The byte of the ring that the 8237 fetches next.
-    pub(super) fn offset(&mut self, transfer: Transfer) -> usize {
+    pub(crate) fn offset(&mut self, transfer: Transfer) -> usize {
         let offset = transfer.channel.position(&mut self.card.dsp.ports, transfer.ring.bytes());
         self.watchdog.see_offset(offset);
         offset

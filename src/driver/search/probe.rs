@@ -4,14 +4,14 @@ use core::fmt;
 
 use embedded_hal::delay::DelayNs;
 
-use super::dma::Channel;
-use super::model::Family;
-use super::playback::Transfer;
-use super::resources::{BYTE_CHANNELS, first_in};
-use super::ring::{MIN_HALF_FRAMES, Ring, Which};
-use super::spec::ct1745::WORD_CHANNELS;
-use super::spec::dsp::command;
-use super::{Card, DmaBuffer, DriverError, IRQS, Ports};
+use crate::driver::chips::dma::Channel;
+use crate::driver::chips::spec::ct1745::WORD_CHANNELS;
+use crate::driver::chips::spec::dsp::command;
+use crate::driver::model::Family;
+use crate::driver::resources::{LIKELY_BYTE_CHANNELS, first_in};
+use crate::driver::stream::playback::Transfer;
+use crate::driver::stream::ring::{MIN_HALF_FRAMES, Ring, Which};
+use crate::driver::{Card, DmaBuffer, DriverError, IRQS, Ports};
 use crate::{Bits, Channels, Format};
 
 /// A line is the card's once it has fired in two of these, so one lost or stray IRQ decides nothing.
@@ -62,14 +62,15 @@ pub trait Host {
 
 impl<P: Ports, D: DelayNs> Card<P, D> {
     /// The channel for `bits` that the card plays from, if any.
-    pub(super) fn find_dma(
+    pub(crate) fn find_dma(
         &mut self,
         bits: Bits,
         buffer: &mut DmaBuffer,
         host: &mut dyn Host,
     ) -> Result<Option<u8>, DriverError> {
         let expected = self.resources.dma_for(bits);
-        let all = if WORD_CHANNELS.contains(&expected) { WORD_CHANNELS } else { BYTE_CHANNELS };
+        let all =
+            if WORD_CHANNELS.contains(&expected) { WORD_CHANNELS } else { LIKELY_BYTE_CHANNELS };
         let others = all.into_iter().filter(|&channel| channel != expected);
         for channel in [expected].into_iter().chain(others) {
             host.announce(Probe::Dma(channel));
@@ -83,7 +84,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// The line that the card interrupts on, if any.
-    pub(super) fn find_irq(
+    pub(crate) fn find_irq(
         &mut self,
         buffer: &mut DmaBuffer,
         host: &mut dyn Host,

@@ -3,10 +3,11 @@
 use embedded_hal::delay::DelayNs;
 
 use crate::driver::Ports;
-use crate::driver::dsp::Dsp;
-use crate::driver::spec::isapnp::{self as spec, control, register};
+use crate::driver::chips::dsp::Dsp;
+use crate::driver::chips::spec::isapnp::{self as spec, control, register};
 
-/// Clear of the game port, of a Sound Blaster's 20 ports, and of 0x280 to 0x380, where NE2000s live.
+/// Clear of the game port, of a Sound Blaster's 20 ports from any usual base, and of 0x280 to
+/// 0x380, where NE2000s live.
 const READ_PORTS: [u16; 4] = [0x213, 0x237, 0x277, 0x393];
 /// More than a board has slots.
 const MOST_CARDS: u8 = 16;

@@ -4,7 +4,7 @@ use embedded_hal::delay::DelayNs;
 
 use super::spec::ct1745::{self, IrqStatus};
 use super::spec::dsp::{self, command, port};
-use super::{DriverError, Ports, Version};
+use crate::driver::{DriverError, Ports, Version};
 
 /// A DSP that is well answers within these.
 const QUICK_POLLS: u32 = 500;
@@ -18,7 +18,7 @@ const RESET_PULSE_US: u32 = 100;
 
 /// The DSP at one base port, and the mixer chip beside it.
 #[derive(Debug)]
-pub(super) struct Dsp<P, D> {
+pub(crate) struct Dsp<P, D> {
     pub ports: P,
     pub delay: D,
     pub base: u16,

@@ -7,11 +7,11 @@ use core::fmt;
 
 use embedded_hal::delay::DelayNs;
 
-use super::dsp::Dsp;
-use super::resources::{BYTE_CHANNELS, first_in};
-use super::spec::ct1745::WORD_CHANNELS;
-use super::spec::isapnp::{NO_DMA, RISING_EDGE, SETTLE_US, register};
-use super::{BASE_PORTS, Blaster, DriverError, IRQS, Ports, Resources};
+use crate::driver::chips::dsp::Dsp;
+use crate::driver::chips::spec::ct1745::WORD_CHANNELS;
+use crate::driver::chips::spec::isapnp::{NO_DMA, RISING_EDGE, SETTLE_US, register};
+use crate::driver::resources::{LIKELY_BYTE_CHANNELS, first_in};
+use crate::driver::{BASE_PORTS, Blaster, DriverError, IRQS, Ports, Resources};
 use bus::Bus;
 use survey::Audio;
 pub(super) use survey::Survey;
@@ -25,7 +25,7 @@ pub struct PnpId([u8; 4]);
 
 impl PnpId {
     /// The name of the Sound Blaster whose logical device has this id.
-    pub(super) fn model(self) -> Option<&'static str> {
+    pub(crate) fn model(self) -> Option<&'static str> {
         // "CTL", for Creative.
         let [0x0E, 0x8C, 0x00, product] = self.0 else { return None };
         match product {
@@ -133,7 +133,7 @@ impl Audio {
 }
 
 /// Gives an IRQ and DMA channels to a card that a BIOS has left with only its port.
-pub(super) fn complete(
+pub(crate) fn complete(
     dsp: &mut Dsp<impl Ports, impl DelayNs>,
     given: Blaster,
 ) -> Result<Option<Pnp>, DriverError> {
@@ -144,14 +144,14 @@ pub(super) fn complete(
 }
 
 /// Puts the card that `dsp` belongs to on `irq`, if it offers that and no other device holds it.
-pub(super) fn move_irq(dsp: &mut Dsp<impl Ports, impl DelayNs>, irq: u8) -> bool {
+pub(crate) fn move_irq(dsp: &mut Dsp<impl Ports, impl DelayNs>, irq: u8) -> bool {
     let survey = Survey::take(dsp, Some(dsp.base));
     let audio = survey.audio.filter(|audio| (audio.irqs & !survey.irqs) >> irq & 1 == 1);
     audio.map(|audio| audio.configure(dsp, &[(register::IRQS[0], irq)])).is_some()
 }
 
 /// Takes the second DMA channel, usually the 16-bit one, from the card that `dsp` belongs to.
-pub(super) fn drop_second_channel(dsp: &mut Dsp<impl Ports, impl DelayNs>) {
+pub(crate) fn drop_second_channel(dsp: &mut Dsp<impl Ports, impl DelayNs>) {
     if let Some(audio) = Survey::take(dsp, Some(dsp.base)).audio {
         audio.configure(dsp, &[(register::DMAS[1], NO_DMA)]);
     }
@@ -165,7 +165,7 @@ fn choose(audio: &Audio, held: &Survey, given: Option<Blaster>) -> Option<Resour
     Some(Resources {
         base: given.base,
         irq: given.irq.or(first_in(IRQS, audio.irqs & !held.irqs))?,
-        dma8: given.dma8.or(first_in(&BYTE_CHANNELS, bytes))?,
+        dma8: given.dma8.or(first_in(&LIKELY_BYTE_CHANNELS, bytes))?,
         dma16: first_in(&WORD_CHANNELS, given.dma16.map_or(words, |channel| 1 << channel)),
     })
 }

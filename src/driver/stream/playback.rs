@@ -2,12 +2,12 @@
 
 use embedded_hal::delay::DelayNs;
 
-use super::dma::Channel;
-use super::model::{Family, byte_us};
 use super::ring::Ring;
-use super::spec::ct1345::{Output, register::OUTPUT};
-use super::spec::dsp::{Mode, command};
-use super::{Card, DmaBuffer, DriverError, Ports, Volume};
+use crate::driver::chips::dma::Channel;
+use crate::driver::chips::spec::ct1345::{Output, register::OUTPUT};
+use crate::driver::chips::spec::dsp::{Mode, command};
+use crate::driver::model::{Family, byte_us};
+use crate::driver::{Card, DmaBuffer, DriverError, Ports, Volume};
 use crate::{Bits, Channels};
 
 /// The primer lasts 0.1 ms at most, but an emulator fetches it at its next audio tick.
@@ -15,7 +15,7 @@ const PRIMER_WAIT_MS: u32 = 30;
 
 /// A ring, and the channel that carries it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Transfer {
+pub(crate) struct Transfer {
     pub ring: Ring,
     pub channel: Channel,
     pub paused: bool,
@@ -23,7 +23,7 @@ pub(super) struct Transfer {
 
 impl<P: Ports, D: DelayNs> Card<P, D> {
     /// Sets the rate and the channels. On an SB Pro, `buffer` must hold silence.
-    pub(super) fn prepare(
+    pub(crate) fn prepare(
         &mut self,
         transfer: Transfer,
         buffer: &DmaBuffer,
@@ -70,7 +70,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// Lets the DAC be heard. The switch pops, so an SB Pro is turned down meanwhile.
-    pub(super) fn connect_output(&mut self) -> Result<(), DriverError> {
+    pub(crate) fn connect_output(&mut self) -> Result<(), DriverError> {
         if self.family() == Family::Sb16 {
             return Ok(());
         }
@@ -81,7 +81,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// With no mixer chip to fade, only the DSP's own ramp keeps the output from popping.
-    pub(super) fn disconnect_output(&mut self, transfer: Transfer) -> Result<(), DriverError> {
+    pub(crate) fn disconnect_output(&mut self, transfer: Transfer) -> Result<(), DriverError> {
         match self.family() {
             Family::Pro | Family::Sb16 => return Ok(()),
             family if family.is_high_speed(transfer.ring.format) => self.dsp.reset()?,
@@ -91,7 +91,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// Starts round the ring, with an IRQ after each half.
-    pub(super) fn play(
+    pub(crate) fn play(
         &mut self,
         transfer: Transfer,
         buffer: &DmaBuffer,
@@ -105,7 +105,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// A DSP 1.xx stops after each block, while the 8237 keeps its place in the ring.
-    pub(super) fn play_next_block(&mut self, transfer: Transfer) {
+    pub(crate) fn play_next_block(&mut self, transfer: Transfer) {
         if self.family() == Family::Sb1 {
             // If the DSP takes no command, the watchdog finds the card stopped.
             let _ = self.send_play(transfer.ring);
@@ -138,7 +138,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         }
     }
 
-    pub(super) fn set_paused(
+    pub(crate) fn set_paused(
         &mut self,
         transfer: Transfer,
         paused: bool,
@@ -164,7 +164,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// Leaves the card idle, and frees the channel that it was `playing` from even on an error.
-    pub(super) fn halt(&mut self, playing: Option<Channel>) -> Result<(), DriverError> {
+    pub(crate) fn halt(&mut self, playing: Option<Channel>) -> Result<(), DriverError> {
         if playing.is_some() {
             // A reset takes the DAC to its centre in one step.
             for volume in Volume::FULL.fade() {

@@ -2,11 +2,11 @@
 
 use embedded_hal::delay::DelayNs;
 
-use super::model::Family;
+use super::Fill;
 use super::playback::Transfer;
-use super::stream::Fill;
-use super::{DriverError, Ports, Stream};
 use crate::Channels;
+use crate::driver::model::Family;
+use crate::driver::{DriverError, Ports, Stream};
 
 /// Allows for a coarse clock, and for an emulator that moves data in bursts.
 const JITTER_MS: u32 = 10;
@@ -38,7 +38,7 @@ struct Mark {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Watchdog {
+pub(crate) struct Watchdog {
     /// When the wait for the next half began.
     since: Option<Mark>,
     offset: usize,

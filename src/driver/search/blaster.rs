@@ -2,14 +2,14 @@
 
 use core::{fmt, ops::RangeInclusive, str::FromStr};
 
-use super::IRQS;
-use super::spec::ct1745::{BYTE_CHANNELS, WORD_CHANNELS};
+use crate::driver::IRQS;
+use crate::driver::chips::spec::ct1745::{BYTE_CHANNELS, WORD_CHANNELS};
 
 /// Where a card's block of ports can begin. Anywhere else, a probe would hit some other device.
 const POSSIBLE_BASES: RangeInclusive<u16> = 0x210..=0x2E0;
-const PORTS_PER_CARD: u16 = 0x10;
+const BASE_STEP: u16 = 0x10;
 
-/// A card's settings, given by hand. [`Card::find`](super::Card::find) detects those left out.
+/// A card's settings, given by hand. [`Card::find`](crate::driver::Card::find) detects those left out.
 ///
 /// ```
 /// use sb16::driver::Blaster;
@@ -66,9 +66,9 @@ impl Blaster {
         Self { base, irq: None, dma8: None, dma16: None, card_type: None }
     }
 
-    pub(super) fn check(&self) -> Result<(), BlasterError> {
+    pub(crate) fn check(&self) -> Result<(), BlasterError> {
         let among = |value: Option<u8>, all: &[u8]| value.is_none_or(|value| all.contains(&value));
-        if !POSSIBLE_BASES.contains(&self.base) || !self.base.is_multiple_of(PORTS_PER_CARD) {
+        if !POSSIBLE_BASES.contains(&self.base) || !self.base.is_multiple_of(BASE_STEP) {
             Err(BlasterError::Port)
         } else if !among(self.irq, IRQS) {
             Err(BlasterError::Irq)

@@ -2,12 +2,12 @@
 
 use embedded_hal::delay::DelayNs;
 
-use super::model::Family;
 use super::playback::Transfer;
 use super::ring::Which;
-use super::spec::dsp::FIFO_SAMPLES;
-use super::{PortDelay, Ports, Stream};
 use crate::Format;
+use crate::driver::chips::spec::dsp::FIFO_SAMPLES;
+use crate::driver::model::Family;
+use crate::driver::{PortDelay, Ports, Stream};
 
 impl<P: Ports, D: DelayNs> Stream<P, D> {
     /// The first step of the IRQ handler: acknowledges the card, and returns the half to fill.

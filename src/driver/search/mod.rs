@@ -1,11 +1,16 @@
 //! Finding a card: its port first, then its IRQ and DMA channels.
 
+pub(super) mod blaster;
+pub(super) mod pnp;
+pub(super) mod probe;
+mod wiring;
+
 use embedded_hal::delay::DelayNs;
 
-use super::dsp::Dsp;
-use super::pnp::Survey;
-use super::{Blaster, Card, DmaBuffer, DriverError, Host, Ports, Probe};
 use crate::Bits;
+use crate::driver::chips::dsp::Dsp;
+use crate::driver::{Blaster, Card, DmaBuffer, DriverError, Host, Ports, Probe};
+use pnp::Survey;
 
 /// The ports that a search tries, in order. An NE2000 at 0x280 can hang when it is probed, so that
 /// comes last.

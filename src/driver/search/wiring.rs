@@ -2,11 +2,12 @@
 
 use embedded_hal::delay::DelayNs;
 
-use super::model::Family;
-use super::resources::first_in;
-use super::spec::ct1745::register::{DMA_SELECT, IRQ_SELECT};
-use super::spec::ct1745::{BYTE_CHANNELS, IRQ_LINES, WORD_CHANNELS};
-use super::{Blaster, Card, DriverError, Ports, Probe, pnp};
+use super::pnp;
+use crate::driver::chips::spec::ct1745::register::{DMA_SELECT, IRQ_SELECT};
+use crate::driver::chips::spec::ct1745::{BYTE_CHANNELS, IRQ_LINES, WORD_CHANNELS};
+use crate::driver::model::Family;
+use crate::driver::resources::first_in;
+use crate::driver::{Blaster, Card, DriverError, Ports, Probe};
 
 impl<P: Ports, D: DelayNs> Card<P, D> {
     /// A jumperless SB16 has no IRQ or DMA until it is told; one that has settings keeps them.
@@ -33,7 +34,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// Sets the resources from `given` and, on an SB16, from the mixer chip.
-    pub(super) fn learn_wiring(
+    pub(crate) fn learn_wiring(
         &mut self,
         given: Blaster,
         announce: &mut dyn FnMut(Probe),
@@ -66,7 +67,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// Has 16-bit sound go over the 8-bit channel, and says whether the card took that.
-    pub(super) fn give_up_word_channel(&mut self) -> bool {
+    pub(crate) fn give_up_word_channel(&mut self) -> bool {
         self.dsp.write_mixer(DMA_SELECT, 1 << self.resources.dma8);
         if self.selected_channel(&WORD_CHANNELS).is_some() {
             // The register is read-only on a Plug and Play card.
@@ -78,7 +79,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
     }
 
     /// Moves a card whose IRQ was our choice, and says whether that could be done.
-    pub(super) fn move_irq(&mut self, irq: u8, announce: &mut dyn FnMut(Probe)) -> bool {
+    pub(crate) fn move_irq(&mut self, irq: u8, announce: &mut dyn FnMut(Probe)) -> bool {
         let is_moved = if self.pnp.is_some_and(|pnp| pnp.configured_by_driver) {
             announce(Probe::PlugAndPlay);
             pnp::move_irq(&mut self.dsp, irq)
@@ -111,7 +112,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
 }
 
 /// Which of a card's resources are more than a guess.
-pub(super) struct Known {
+pub(crate) struct Known {
     pub irq: bool,
     pub dma: bool,
     pub irq_is_our_choice: bool,

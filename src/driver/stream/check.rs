@@ -2,9 +2,9 @@
 
 use embedded_hal::delay::DelayNs;
 
-use super::model::Family;
-use super::{DriverError, Host, Ports, Stream};
 use crate::Bits;
+use crate::driver::model::Family;
+use crate::driver::{DriverError, Host, Ports, Stream};
 
 /// A part of the card that [`Stream::check`] can test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +24,8 @@ pub enum Check {
 
 impl<P: Ports, D: DelayNs> Stream<P, D> {
     /// Stops the stream, and silently tests one part of the card on its
-    /// [`resources`](super::Card::resources), which do not change. To test others, give them to
-    /// [`Card::find`](super::Card::find).
+    /// [`resources`](crate::driver::Card::resources), which do not change. To test others, give them to
+    /// [`Card::find`](crate::driver::Card::find).
     pub fn check(&mut self, check: Check, host: &mut dyn Host) -> Result<(), DriverError> {
         self.stop()?;
         let Self { card, buffer, .. } = self;
