@@ -81,3 +81,12 @@ fn a_slow_pc_walks_and_switches_with_no_click_underrun_or_late_command() {
     let steepest = left.windows(2).map(|pair| pair[0].abs_diff(pair[1])).max().unwrap();
     assert!(peak > 8000 && steepest < peak / 40, "a step of {steepest}, and a peak of {peak}");
 }
+
+#[test]
+fn four_million_instructions_a_second_hold_all_four_sources() {
+    let mut pc = humming_room(8);
+    listen(&mut pc, 3.0);
+    let screen = drive(&mut pc, "", "Voices 4");
+    assert_mentions(&screen, &["11025 Hz", "Shed reflections"]);
+    assert!(!screen.contains(" voice"), "a source is shed: {screen}");
+}

@@ -7,6 +7,8 @@ mod source;
 mod stages;
 mod walker;
 
+use sb16::mixer::Quality;
+
 use super::{GuestName, Key, Keys, Next, Page, Screen, cycle};
 use crate::stage::{Failed, Fit, Path, Stage};
 use source::{PARTS, Source};
@@ -99,13 +101,17 @@ impl Page for RoomPage {
     fn open(&mut self, stage: &mut Stage) -> Result<(), Failed> {
         let invited = self.invited.take();
         *self = Self { stages: Stages::new(stage.config.plugins), ..Self::default() };
-        stage.cue(self.title(), b"mixer limiter=on", Fit::Paced)?;
+        let pace = stage.pace();
+        // The limiter is dear, and the direct sounds seldom need it.
+        let has_limiter = pace.quality < Quality::NoReflections;
+        let scene: &[u8] = if has_limiter { b"mixer limiter=on" } else { b"" };
+        stage.cue(self.title(), scene, Fit::Paced)?;
         if let Some((path, name)) = invited {
             let _always_fits = self.sources.push(Source::guest(stage.load(&path, &name)?.sound));
             self.guest = Some(name);
         }
         // A guest is heard alone at first.
-        let mut to_start = if self.guest.is_some() { 0 } else { stage.pace().voices };
+        let mut to_start = if self.guest.is_some() { 0 } else { pace.voices };
         for part in &PARTS[self.sources.len()..] {
             let mut source = Source::new(part, stage.load_optional(part.file));
             source.is_on &= to_start > 0;
