@@ -24,7 +24,9 @@ fn main() -> ExitCode {
 }
 
 fn build() -> Result<()> {
-    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?;
+    // Not `env!`: checkouts that share a target directory share this script's binary.
+    let package = env::var_os("CARGO_MANIFEST_DIR").context("CARGO_MANIFEST_DIR is not set")?;
+    let workspace = Path::new(&package).parent().context("no workspace")?;
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
     for input in ["Cargo.toml", "Cargo.lock", "src", "boot"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
