@@ -8,6 +8,7 @@
 //!
 //! # let disk = Vec::new();
 //! let mut pc = Qemu::new(&disk).cpu(Cpu::Mmx).boot()?;
+//! pc.start_scene()?;
 //! let playback = pc.guest.wait_for_scene()?;
 //! println!("{} frames\n{}", playback.frames, pc.screen_text()?);
 //! let recording = pc.finish()?;
