@@ -106,7 +106,7 @@ impl Stage<'_> {
 
     /// Loads one more sound, which lasts until the next cue. The user knows it as `name`.
     pub(crate) fn load(&mut self, path: &str, name: &str) -> Result<Loaded<'static>, Failed> {
-        let loaded = sounds::load(&self.disk, &mut self.arena, path)
+        let loaded = sounds::load(self.disk, &mut self.arena, path)
             .map_err(|error| self.bad_sound(name, &error))?;
         if let Some(text) = loaded.warning {
             self.warning = warn(self.hardware, name, text);

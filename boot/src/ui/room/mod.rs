@@ -76,7 +76,7 @@ impl RoomPage {
                 return hall::build(stage.player.director_mut().world_mut(), self.lining);
             }
         }
-        self.sources.iter_mut().for_each(|source| source.stop(&mut stage.player));
+        self.sources.iter_mut().for_each(|source| source.stop(stage.player));
         let pause = stage.format().rate_hz * PAUSE_MS / 1000;
         self.silent_until = stage.player.director().frame() + u64::from(pause);
     }
@@ -136,7 +136,7 @@ impl Page for RoomPage {
         } else if let Key::Char(digit @ '1'..='4') = key {
             let index = digit as usize - '1' as usize;
             let source = &mut self.sources[index];
-            source.stop(&mut stage.player);
+            source.stop(stage.player);
             source.is_on ^= true;
             if source.is_on {
                 self.selected = index;
