@@ -85,8 +85,10 @@ impl Hardware for Machine {
         self.audio.stop()
     }
 
-    fn reclaim_memory(&mut self) -> Arena<'static> {
-        self.spare.reclaim()
+    #[allow(unsafe_code)]
+    unsafe fn reclaim_memory(&mut self) -> Arena<'static> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.spare.reclaim() }
     }
 
     fn now_us(&mut self) -> u32 {

@@ -30,8 +30,13 @@ pub trait Hardware {
     fn watch(&mut self, player: &mut Player) -> Result<Progress, DriverError>;
     /// Stops the card at once.
     fn stop(&mut self) -> Result<(), DriverError>;
-    /// All the memory for decoded sounds. Sounds from an earlier arena must not be used again.
-    fn reclaim_memory(&mut self) -> Arena<'static>;
+    /// All the memory for decoded sounds.
+    ///
+    /// # Safety
+    ///
+    /// An earlier arena, and the sounds from it, must not be used again.
+    #[allow(unsafe_code)]
+    unsafe fn reclaim_memory(&mut self) -> Arena<'static>;
 
     /// A clock in microseconds, which wraps.
     fn now_us(&mut self) -> u32;

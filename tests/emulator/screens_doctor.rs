@@ -1,15 +1,11 @@
 //! The card doctor's diagnoses, and its tones.
 
-use sb16::{Bits, Channels, Format};
 use sb16_tool::emulator::RunningQemu;
 
 use crate::support::{Desk, assert_mentions};
 use crate::user::{self, drive};
 
 const HEALTHY: &str = "The card works";
-/// After a stall, QEMU's recorder catches up in blocks. At 44.1 kHz each is a whole number of the
-/// DMA probe's rings, so that the right channel would seem to stand still too.
-const RECORDED: Format = Format::new(32_000, Bits::Sixteen, Channels::Stereo);
 
 fn boot(card: Option<&str>, settings: &str) -> RunningQemu {
     let desk = Desk::new();
@@ -17,7 +13,7 @@ fn boot(card: Option<&str>, settings: &str) -> RunningQemu {
     desk.run("sb16 image -o DISK.IMG");
     desk.run("mcopy -o -i DISK.IMG SB16.CFG ::");
     // QEMU moves DMA data on a host thread. A slower PC would give it too little of the host's time.
-    user::boot(&desk, 2, |qemu| qemu.card(card).record_as(RECORDED))
+    user::boot(&desk, 2, |qemu| qemu.card(card))
 }
 
 /// Asserts that the recording is 0.7 s of 440 Hz on the left, and then of 660 Hz on the right.
@@ -27,7 +23,7 @@ fn assert_tones(mut pc: RunningQemu) {
     pc.wait_for_text("Format silent").unwrap();
     // QEMU records the 8-bit silence of the DMA probes a step or two too high.
     let is_heard = |sample: &i16| sample.abs() > 1000;
-    let second = RECORDED.rate_hz as usize;
+    let second = 44_100;
     let recording = pc.finish().unwrap();
     let mut left_end = 0;
     for (side, hz) in [(0, 440), (1, 660)] {

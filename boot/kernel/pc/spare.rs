@@ -12,10 +12,11 @@ impl Spare {
         Self(regions.map(NonNull::from))
     }
 
-    /// For [`Hardware::reclaim_memory`](sb16_boot::hardware::Hardware::reclaim_memory) alone.
-    pub fn reclaim(&mut self) -> Arena<'static> {
-        // SAFETY: the regions were ours for good. The stage, which keeps the only arena, asks for
-        // another once it has reset the mixer, and the player and screens then replace their sounds.
+    /// # Safety
+    ///
+    /// An earlier arena, and all that it gave out, must not be used again.
+    pub unsafe fn reclaim(&mut self) -> Arena<'static> {
+        // SAFETY: the regions were ours for good, and the caller has done with them.
         Arena::new(self.0.map(|mut region| unsafe { region.as_mut() }))
     }
 }

@@ -67,7 +67,11 @@ impl Stage<'_> {
         (self.name, self.now, self.length) = (clipped(&name), 0, None);
 
         self.hardware.with_mixer(&mut |mixer| mixer.reset());
-        self.arena = self.hardware.reclaim_memory();
+        // SAFETY: the mixer has let go of the old sounds. The player replaces its own below, and
+        // a screen loads its own after each cue.
+        #[allow(unsafe_code)]
+        let arena = unsafe { self.hardware.reclaim_memory() };
+        self.arena = arena;
         self.warning.clear();
         let Self { player, disk, arena, hardware, warning, .. } = self;
         let (folder, _) = split_path(name);

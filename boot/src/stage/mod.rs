@@ -82,7 +82,9 @@ impl<'h> Stage<'h> {
         player.set_plugins(&Registry::BUILT_IN, config.plugins);
         Self {
             status: player.control().status(),
-            arena: hardware.reclaim_memory(),
+            // SAFETY: the hardware has one stage, and this is its first arena.
+            #[allow(unsafe_code)]
+            arena: unsafe { hardware.reclaim_memory() },
             player,
             disk,
             config,

@@ -127,7 +127,8 @@ impl Hardware for Pretend {
         Ok(())
     }
 
-    fn reclaim_memory(&mut self) -> Arena<'static> {
+    #[allow(unsafe_code)]
+    unsafe fn reclaim_memory(&mut self) -> Arena<'static> {
         assert!(self.stream.is_none(), "the card is still playing the old sounds");
         Arena::new([vec![0; SPARE_BYTES].leak(), &mut []])
     }

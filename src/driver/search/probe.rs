@@ -10,7 +10,7 @@ use crate::driver::chips::spec::dsp::command;
 use crate::driver::model::Family;
 use crate::driver::resources::{LIKELY_BYTE_CHANNELS, first_in};
 use crate::driver::stream::playback::Transfer;
-use crate::driver::stream::ring::{MIN_HALF_FRAMES, Ring, Which};
+use crate::driver::stream::ring::{Ring, Which};
 use crate::driver::{Card, DmaBuffer, DriverError, IRQS, Ports};
 use crate::{Bits, Channels, Format};
 
@@ -20,6 +20,8 @@ const IRQ_WAIT_MS: u32 = 2;
 /// A trial block lasts 6 ms; the rest is for an emulator's audio tick.
 const BLOCK_WAIT_MS: u32 = 60;
 const TRIAL_RATE_HZ: u32 = 11_025;
+/// No power of two: QEMU moves data in such bursts, and whole laps would look like no movement.
+const TRIAL_HALF_FRAMES: usize = 68;
 
 /// A step of the search, any of which can hang a machine that has another device there.
 /// Prints as `port 0x220`.
@@ -146,7 +148,7 @@ impl<P: Ports, D: DelayNs> Card<P, D> {
         buffer: &mut DmaBuffer,
     ) -> Result<bool, DriverError> {
         let format = self.grant(Format::new(TRIAL_RATE_HZ, bits, Channels::Mono));
-        let ring = Ring::new(format, MIN_HALF_FRAMES, buffer.capacity())?;
+        let ring = Ring::new(format, TRIAL_HALF_FRAMES, buffer.capacity())?;
         let transfer = Transfer { ring, channel: Channel::new(channel), paused: false };
         buffer.fill(bits.silence());
         self.prepare(transfer, buffer)?;

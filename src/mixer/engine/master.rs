@@ -65,29 +65,32 @@ impl Master {
     /// Whether this block would come through unchanged.
     #[inline]
     pub fn is_transparent(&self) -> bool {
-        self.only_scales() && self.volume.value() == UNITY
+        self.is_at_rest() && !self.limiting && self.volume.value() == UNITY
     }
 
     #[inline]
-    fn only_scales(&self) -> bool {
-        self.plan.is_empty()
-            && self.volume.is_steady()
-            && !self.limiting
-            && self.limiter_gain_q30 == LIMITER_OPEN
+    fn is_at_rest(&self) -> bool {
+        self.plan.is_empty() && self.volume.is_steady() && self.limiter_gain_q30 == LIMITER_OPEN
     }
 
     /// Applies both to a block of whole samples.
     pub fn apply(&mut self, left: &mut Totals, right: &mut Totals) {
-        if self.only_scales() {
+        let is_at_rest = self.is_at_rest();
+        if is_at_rest {
             let volume_q16 = self.volume.value() >> RAMP_BITS;
-            let samples = [left, right].into_iter().flat_map(|side| &mut side.0);
-            return samples.for_each(|sample| *sample = scale(*sample, volume_q16, 16));
+            if volume_q16 != UNITY >> RAMP_BITS {
+                let samples = [&mut *left, &mut *right].into_iter().flat_map(|side| &mut side.0);
+                samples.for_each(|sample| *sample = scale(*sample, volume_q16, 16));
+            }
+            if !self.limiting || !(would_clip(left) || would_clip(right)) {
+                return;
+            }
         }
         self.plan_until(BLOCK_FRAMES);
         for (offset, (left, right)) in left.0.iter_mut().zip(&mut right.0).enumerate() {
             let (volume_q16, limiting) = self.plan[offset];
             let mut frame = [*left, *right];
-            if volume_q16 != UNITY >> RAMP_BITS {
+            if !is_at_rest && volume_q16 != UNITY >> RAMP_BITS {
                 frame = frame.map(|sample| scale(sample, volume_q16, 16));
             }
             if limiting || self.limiter_gain_q30 != LIMITER_OPEN {
@@ -114,6 +117,11 @@ impl Master {
         self.limiter_gain_q30 = gain;
         frame.map(|sample| scale(sample, gain as i32, LIMITER_BITS))
     }
+}
+
+fn would_clip(samples: &Totals) -> bool {
+    let most = i32::from(i16::MAX);
+    samples.0.iter().any(|sample| !(-most..=most).contains(sample))
 }
 
 fn scale(sample: i32, gain: i32, gain_bits: u32) -> i32 {

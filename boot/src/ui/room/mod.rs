@@ -102,7 +102,7 @@ impl Page for RoomPage {
         let invited = self.invited.take();
         *self = Self { stages: Stages::new(stage.config.plugins), ..Self::default() };
         let pace = stage.pace();
-        // The limiter is dear, and the direct sounds seldom need it.
+        // The limiter takes time, and the direct sounds seldom need it.
         let has_limiter = pace.quality < Quality::NoReflections;
         let scene: &[u8] = if has_limiter { b"mixer limiter=on" } else { b"" };
         stage.cue(self.title(), scene, Fit::Paced)?;
