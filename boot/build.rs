@@ -2,7 +2,8 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=kernel.ld");
-    println!("cargo::rustc-link-arg-bins=-T{}/kernel.ld", env!("CARGO_MANIFEST_DIR"));
+    let package = std::env::var("CARGO_MANIFEST_DIR").expect("Cargo sets it");
+    println!("cargo::rustc-link-arg-bins=-T{package}/kernel.ld");
     println!("cargo::rustc-link-arg-bins=-Tdefmt.x");
     println!("cargo::rustc-link-arg-bins=--nmagic");
 }
