@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::workload::{BUFFER_FRAMES, Contender, LAP_BUFFERS};
 
-const LAPS: usize = 12;
+const LAPS: usize = 36;
 
 /// Short enough to fit between two of the system's interruptions.
 const STRETCH_BUFFERS: usize = 7;

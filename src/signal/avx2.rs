@@ -7,7 +7,7 @@ mod resample;
 
 use core::arch::x86_64::*;
 
-use bytemuck::{cast, cast_mut, cast_slice};
+use bytemuck::{cast, cast_mut, cast_ref, cast_slice};
 
 use super::batch::{Batch, Quad};
 use super::loops::{CpuPath, Effort, GROUP, Slope, Stage, StereoBytes, Table};
@@ -95,15 +95,17 @@ fn add_sloped(sum: &mut [i32], samples: &[i16], slope: Slope) {
 fn add_stairs(sum: &mut [i32; BLOCK_FRAMES], samples: &Block, slope: Slope) {
     let (mut gain, stair) = (_mm256_set1_epi32(slope.start), _mm256_set1_epi32(slope.stair));
     let extra_bits = _mm256_set1_epi32(slope.extra_bits as i32);
-    let groups = sum.as_chunks_mut::<8>().0.as_chunks_mut::<2>().0;
-    for (totals, samples) in groups.iter_mut().zip(samples.as_chunks::<8>().0.as_chunks::<2>().0) {
-        let whole_gain = _mm256_srli_epi32::<16>(gain);
-        for (totals, &samples) in totals.iter_mut().zip(samples) {
-            let products = _mm256_madd_epi16(_mm256_cvtepu16_epi32(cast(samples)), whole_gain);
-            *totals =
-                cast(_mm256_add_epi32(cast(*totals), _mm256_srav_epi32(products, extra_bits)));
+    let fours: &mut [[[[i32; 8]; 2]; 4]; 4] = cast_mut(sum);
+    for (groups, samples) in fours.iter_mut().zip(cast_ref::<_, [[[[i16; 8]; 2]; 4]; 4]>(samples)) {
+        for (totals, samples) in groups.iter_mut().zip(samples) {
+            let whole_gain = _mm256_srli_epi32::<16>(gain);
+            for (totals, &samples) in totals.iter_mut().zip(samples) {
+                let products = _mm256_madd_epi16(_mm256_cvtepu16_epi32(cast(samples)), whole_gain);
+                *totals =
+                    cast(_mm256_add_epi32(cast(*totals), _mm256_srav_epi32(products, extra_bits)));
+            }
+            gain = _mm256_add_epi32(gain, stair);
         }
-        gain = _mm256_add_epi32(gain, stair);
     }
 }
 

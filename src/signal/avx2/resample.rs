@@ -6,45 +6,69 @@ use core::arch::x86_64::*;
 use bytemuck::cast;
 
 use crate::signal::loops::GROUP;
-use crate::signal::{PHASE_BITS, PHASE_ONE, sse2};
+use crate::signal::{BLOCK_FRAMES, Block, PHASE_BITS, PHASE_ONE, sse2};
 
 const LANES: u32 = 8;
 
 /// The samples from a group's first that any of these loops may read.
 const WINDOW: usize = 21;
 
+const STEEPEST_Q15: u32 = PHASE_ONE + PHASE_ONE / 7;
+
+/// Whether `source` holds the window of each group of `frames`.
+fn has_windows(source: &[i16], phase_q15: u32, step_q15: u32, frames: usize) -> bool {
+    let last_q15 = phase_q15 + step_q15 * (frames - GROUP) as u32;
+    step_q15 <= STEEPEST_Q15 && (last_q15 >> PHASE_BITS) as usize + WINDOW <= source.len()
+}
+
 #[target_feature(enable = "avx2")]
 pub(super) unsafe fn resample(source: &[i16], phase_q15: u32, step_q15: u32, out: &mut [i16]) {
-    let position_at = |frame: usize| phase_q15 + step_q15 * frame as u32;
-    let fits = |frames: usize| {
-        (position_at(frames - GROUP) >> PHASE_BITS) as usize + WINDOW <= source.len()
-    };
-    let frames = match out.len() {
-        _ if step_q15 > PHASE_ONE + PHASE_ONE / 7 => 0,
-        all if fits(all) => all,
-        all if all > GROUP && fits(all - GROUP) => all - GROUP,
-        _ => 0,
-    };
+    // SAFETY: `has_windows` has looked, or else the caller's promises are passed on.
+    unsafe {
+        match <&mut Block>::try_from(&mut *out) {
+            // A length that is known makes for far less work before the loop.
+            Ok(block) if has_windows(source, phase_q15, step_q15, BLOCK_FRAMES) => {
+                by_windows(source.as_ptr(), phase_q15, step_q15, block);
+            }
+            _ => in_two_parts(source, phase_q15, step_q15, out),
+        }
+    }
+}
+
+/// Leaves to SSE2 the frames whose windows would overhang `source`.
+#[inline(never)]
+#[target_feature(enable = "avx2")]
+unsafe fn in_two_parts(source: &[i16], phase_q15: u32, step_q15: u32, out: &mut [i16]) {
+    let fits = |&frames: &usize| frames != 0 && has_windows(source, phase_q15, step_q15, frames);
+    let frames = [out.len(), out.len() - GROUP].into_iter().find(fits).unwrap_or(0);
     let (near, rest) = out.split_at_mut(frames);
     // SAFETY: every window for `near` was just seen to lie in `source`, and `rest` is whole groups
     // of what the caller vouched for.
     unsafe {
-        let is_near = step_q15.abs_diff(PHASE_ONE) <= PHASE_ONE / GROUP as u32;
-        let start = source.as_ptr();
-        match (is_near, step_q15 >= PHASE_ONE) {
-            (true, false) => nearly_in_step::<false>(start, phase_q15, step_q15, near),
-            (true, true) => nearly_in_step::<true>(start, phase_q15, step_q15, near),
-            (false, false) => by_halves::<false>(start, phase_q15, step_q15, near),
-            (false, true) => by_halves::<true>(start, phase_q15, step_q15, near),
-        }
+        by_windows(source.as_ptr(), phase_q15, step_q15, near);
         if !rest.is_empty() {
-            let position = position_at(frames);
-            sse2::resample(
-                &source[(position >> PHASE_BITS) as usize..],
-                position % PHASE_ONE,
-                step_q15,
-                rest,
-            );
+            let position = phase_q15 + step_q15 * frames as u32;
+            let source = &source[(position >> PHASE_BITS) as usize..];
+            sse2::resample(source, position % PHASE_ONE, step_q15, rest);
+        }
+    }
+}
+
+#[target_feature(enable = "avx2")]
+unsafe fn by_windows(
+    source: *const i16,
+    phase_q15: u32,
+    step_q15: u32,
+    out: &mut (impl AsMut<[i16]> + ?Sized),
+) {
+    let is_near = step_q15.abs_diff(PHASE_ONE) <= PHASE_ONE / GROUP as u32;
+    // SAFETY: the caller vouches for every window.
+    unsafe {
+        match (is_near, step_q15 >= PHASE_ONE) {
+            (true, false) => nearly_in_step::<false>(source, phase_q15, step_q15, out),
+            (true, true) => nearly_in_step::<true>(source, phase_q15, step_q15, out),
+            (false, false) => by_halves::<false>(source, phase_q15, step_q15, out),
+            (false, true) => by_halves::<true>(source, phase_q15, step_q15, out),
         }
     }
 }
@@ -58,16 +82,17 @@ fn words(value: u32) -> __m256i {
 #[target_feature(enable = "avx2")]
 unsafe fn nearly_in_step<const IS_FASTER: bool>(
     source: *const i16,
-    mut position_q15: u32,
+    phase_q15: u32,
     step_q15: u32,
-    out: &mut [i16],
+    out: &mut (impl AsMut<[i16]> + ?Sized),
 ) {
     let lanes: [i16; GROUP] = core::array::from_fn(|lane| lane as i16);
     let drifts = _mm256_mullo_epi16(cast(lanes), words(step_q15.wrapping_sub(PHASE_ONE)));
-    let mut first = words(position_q15);
+    let mut first = words(phase_q15);
+    let mut position_q15 = phase_q15 as usize;
 
-    for out in out.as_chunks_mut::<GROUP>().0 {
-        let start = (position_q15 >> PHASE_BITS) as usize;
+    for out in out.as_mut().as_chunks_mut::<GROUP>().0 {
+        let start = position_q15 >> PHASE_BITS;
         // SAFETY: the caller vouches for the window.
         let load = |skip: usize| unsafe { _mm256_loadu_si256(source.add(start + skip).cast()) };
         let phases = _mm256_add_epi16(_mm256_and_si256(first, words(PHASE_ONE - 1)), drifts);
@@ -77,7 +102,7 @@ unsafe fn nearly_in_step<const IS_FASTER: bool>(
         let [here, next] = [0, 1].map(|skip| _mm256_blendv_epi8(load(skip), then[skip], slipped));
         *out = cast(interpolate(here, next, _mm256_add_epi16(phases, phases)));
         first = _mm256_add_epi16(first, words(GROUP as u32 * step_q15));
-        position_q15 += GROUP as u32 * step_q15;
+        position_q15 += GROUP * step_q15 as usize;
     }
 }
 
@@ -91,9 +116,9 @@ fn shifted_up(words: __m256i) -> __m256i {
 #[target_feature(enable = "avx2")]
 unsafe fn by_halves<const IS_FASTER: bool>(
     source: *const i16,
-    mut position_q15: u32,
+    phase_q15: u32,
     step_q15: u32,
-    out: &mut [i16],
+    out: &mut (impl AsMut<[i16]> + ?Sized),
 ) {
     let lanes = _mm256_broadcastsi128_si256(cast([0_i16, 1, 2, 3, 4, 5, 6, 7]));
     let fractions =
@@ -101,11 +126,12 @@ unsafe fn by_halves<const IS_FASTER: bool>(
     let wholes = _mm256_mulhi_epu16(_mm256_add_epi16(lanes, lanes), words(step_q15));
     let bytes = _mm256_add_epi16(_mm256_mullo_epi16(wholes, words(0x0202)), words(0x0100));
     let mut firsts =
-        _mm256_blend_epi32::<0xF0>(words(position_q15), words(position_q15 + LANES * step_q15));
+        _mm256_blend_epi32::<0xF0>(words(phase_q15), words(phase_q15 + LANES * step_q15));
+    let mut position_q15 = phase_q15 as usize;
 
-    for out in out.as_chunks_mut::<GROUP>().0 {
+    for out in out.as_mut().as_chunks_mut::<GROUP>().0 {
         let starts =
-            [position_q15, position_q15 + LANES * step_q15].map(|at| (at >> PHASE_BITS) as usize);
+            [position_q15, position_q15 + (LANES * step_q15) as usize].map(|at| at >> PHASE_BITS);
         // SAFETY: the caller vouches for both windows.
         let load = |skip: usize| unsafe {
             _mm256_loadu2_m128i(
@@ -123,7 +149,7 @@ unsafe fn by_halves<const IS_FASTER: bool>(
         };
         *out = cast(interpolate(here, next, _mm256_add_epi16(phases, phases)));
         firsts = _mm256_add_epi16(firsts, words(GROUP as u32 * step_q15));
-        position_q15 += GROUP as u32 * step_q15;
+        position_q15 += GROUP * step_q15 as usize;
     }
 }
 

@@ -87,7 +87,16 @@ impl<'a> Ears<'a> {
     }
 
     /// Adds a tap, interpolated between samples. A delay beyond the line's reach stops there.
+    #[inline]
     pub fn add_tap(&mut self, ear: Ear, line: &History, tap: Tap) {
+        if self.rounds != [false; 2] || tap.jumps {
+            return self.add_rounded_or_jumping(ear, line, tap);
+        }
+        self.add_sliding(ear, line, tap.delays_within(line), tap.level);
+    }
+
+    #[inline(never)]
+    fn add_rounded_or_jumping(&mut self, ear: Ear, line: &History, tap: Tap) {
         if self.rounds == [true; 2] {
             return self.add_echoes(ear, line, &[tap]);
         }
@@ -110,18 +119,23 @@ impl<'a> Ears<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn add_sliding(&mut self, ear: Ear, line: &History, delays_q15: [u32; 2], level: Slide) {
         if level.is_silent() {
             return;
         }
         let [from, to] = delays_q15;
-        if from == to && from.is_multiple_of(PHASE_ONE) {
-            return self.add(ear, line.block((from >> PHASE_BITS) as usize), level);
-        }
-        line.slide(delays_q15, self.loops, &mut self.scratch[0]);
-        for side in self.sides(ear) {
-            self.sums[side].add_sliding(&self.scratch[0], level, self.loops);
+        let samples = if from == to && from.is_multiple_of(PHASE_ONE) {
+            line.block((from >> PHASE_BITS) as usize)
+        } else {
+            line.slide(delays_q15, self.loops, &mut self.scratch[0]);
+            &self.scratch[0]
+        };
+        match (&mut *self.sums, self.is_mono) {
+            (sums @ [_, _], false) => sums[ear as usize].add_sliding(samples, level, self.loops),
+            (sums, _) => {
+                sums.iter_mut().for_each(|sum| sum.add_sliding(samples, level, self.loops))
+            }
         }
     }
 
