@@ -28,6 +28,8 @@ mod control;
 mod director;
 mod engine;
 mod governor;
+mod outputs;
+mod quality;
 mod search;
 mod voice;
 
@@ -41,8 +43,7 @@ pub use control::link::Queues;
 pub use control::play::Play;
 pub use control::{Controller, Status};
 pub use director::{Director, Seat};
-pub use governor::Shed;
-pub use governor::quality::Quality;
+pub use quality::{Quality, Shed};
 
 use crate::reverb::{Buses, ReverbTimes};
 use crate::signal::{BLOCK_FRAMES, Loops, widen};
@@ -52,9 +53,9 @@ use crate::slot::Slot;
 use crate::spatial::{Home, Machine, PluginMemory};
 use crate::{Bits, Format};
 use engine::Engine;
-use engine::desk::Sums;
 use engine::master::Master;
 use governor::capacity::Load;
+use outputs::Sums;
 use voice::memory::VoiceMemory;
 
 /// The sample rates that the mixer takes, for sounds and for its output.

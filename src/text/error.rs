@@ -66,6 +66,13 @@ impl<E: fmt::Display> fmt::Display for LineError<E> {
 
 impl<E: fmt::Display + fmt::Debug> core::error::Error for LineError<E> {}
 
+#[cfg(feature = "defmt")]
+impl<E: fmt::Display> defmt::Format for LineError<E> {
+    fn format(&self, f: defmt::Formatter) {
+        defmt::Display2Format(self).format(f);
+    }
+}
+
 /// A word from a file, or the start of a long one.
 #[derive(Clone, Debug)]
 pub(super) struct Excerpt {

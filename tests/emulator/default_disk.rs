@@ -54,3 +54,11 @@ fn finds_a_card_with_other_settings() {
     pc.press(&["5"]).unwrap();
     pc.wait_for_text("The card works").unwrap();
 }
+
+#[test]
+fn a_file_that_replaces_one_of_the_demo_is_named() {
+    let desk = Desk::new();
+    desk.write("room.scn", "at 1 end");
+    let printed = desk.run("sb16 image room.scn -o DISK.IMG");
+    assert_mentions(&printed, &["your ROOM.SCN takes the place of the demo's"]);
+}

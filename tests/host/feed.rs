@@ -6,7 +6,7 @@ use sb16::signal::{BLOCK_FRAMES, Pitch};
 use sb16::spatial::{Emitter, Plugins, Point};
 use sb16::{Channels, sound::Sound};
 
-use crate::rig::{Frame, Rig, Studio, seeded, side};
+use crate::rig::{Frame, Rig, Studio, level, seeded, side};
 
 fn open<const SAMPLES: usize>(rate_hz: u32, channels: Channels) -> Feeder {
     Box::leak(Box::new(Feed::<SAMPLES>::new())).open(rate_hz, channels)
@@ -168,4 +168,32 @@ fn another_thread_can_feed_it() {
         }
     });
     assert!(side(&heard, 0) == counter);
+}
+
+#[test]
+fn a_paused_voice_does_not_hold_back_the_one_that_took_over() {
+    let mut rig: Rig = Rig::new();
+    let mut feeder = open::<512>(44_100, Channels::Mono);
+    // The paused voice is mixed after its successor, which gets this one's place.
+    rig.control.play(Play::new(level(0, 1))).unwrap();
+    let paused = rig.control.play(Play::fed(&feeder)).unwrap();
+    rig.control.send(Command::Pause(paused)).unwrap();
+    rig.frames(256);
+    rig.control.play(Play::fed(&feeder)).unwrap();
+    for value in 1..10 {
+        assert_eq!(feeder.write(&[value; 256]), 256);
+        assert!(rig.frames(256) == [[value; 2]; 256]);
+    }
+    assert!(matches!(rig.endings()[..], [_, (voice, _, Ending::Finished)] if voice == paused));
+}
+
+#[test]
+fn music_is_stolen_no_sooner_than_a_loop() {
+    let mut rig = Rig::<1024, 2>::new();
+    let feeder = open::<512>(44_100, Channels::Mono);
+    rig.control.play(Play::fed(&feeder)).unwrap();
+    let effects =
+        [10, 20].map(|frame| rig.control.play_at(frame, Play::new(level(1, 900))).unwrap());
+    rig.frames(256);
+    assert_eq!(rig.endings(), [(effects[0], 20, Ending::Stolen)]);
 }

@@ -167,7 +167,7 @@ fn without_interpolation_a_sound_is_read_by_its_nearest_frames() {
 }
 
 #[test]
-fn among_equals_the_paused_go_first_and_then_the_quietest() {
+fn the_paused_go_first_and_then_among_equals_the_quietest() {
     let (_, sounds) = tones();
     let lines =
         (1..=16).map(|tone| format!("at 0 play T{tone} loop gain={}\n", 1.0 / f64::from(tone)));
@@ -212,4 +212,16 @@ fn a_dear_voice_that_was_shed_returns_with_less_detail() {
     assert!(log.sheds[60].voices > 1);
     assert_eq!(log.sheds[199].voices, 0);
     assert!(rms(&side(&log.frames[150 * BLOCK_FRAMES..], 0)) > 500.0);
+}
+
+#[test]
+fn a_paused_voice_does_not_count_as_the_one_that_is_kept() {
+    let scene =
+        "at 0 play T1 loop priority=255\nat 0 pause T1\nat 0 play T2 loop\nat 0.5 resume T1";
+    let log = play(scene, &tones().1, 200, |_, _| 300);
+    let amplitudes = |block: usize| {
+        let left = side(&log.frames[block * BLOCK_FRAMES..][..4410], 0);
+        [100.0, 200.0].map(|hz| Tone::fit(&left, hz / 44_100.0).amplitude.round())
+    };
+    assert_eq!([amplitudes(50), amplitudes(150)], [[0.0, 1000.0], [1000.0, 0.0]]);
 }

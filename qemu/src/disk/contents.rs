@@ -101,7 +101,7 @@ impl Contents {
     /// A bootable floppy. If the files do not fit, the error says which choices would make them.
     pub fn build(&self, geometry: Geometry, choices: Choices) -> Result<Disk> {
         let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
-        demo.retain(|file| find(&self.files, &file.name).is_none());
+        give_way(&mut demo, &self.files);
         let room = Room::beside(geometry, self.files.iter().chain(&demo).map(|file| &*file.name))?;
         self.check_fit(room, &demo, choices)?;
 
@@ -113,7 +113,7 @@ impl Contents {
             rename_converted(&mut files, index);
             usage.add(describe(&files[index], &given.name), [files[index].bytes.len()]);
         }
-        demo.retain(|file| find(&files, &file.name).is_none());
+        give_way(&mut demo, &files);
         usage.add(DEMO_LABEL.into(), demo.iter().map(|file| file.bytes.len()));
         files.extend(demo);
         Ok(Disk {
@@ -190,5 +190,12 @@ fn rename_converted(files: &mut [File], index: usize) {
     let wav = convert::wav_name(&files[index].name);
     if convert::is_wav(&files[index]) && find(files, &wav).is_none() {
         files[index].name = wav;
+    }
+}
+
+/// Takes out of `demo` the files whose names the user's have.
+fn give_way(demo: &mut Vec<File>, files: &[File]) {
+    for file in demo.extract_if(.., |file| find(files, &file.name).is_some()) {
+        eprintln!("sb16: warning: your {} takes the place of the demo's", file.name);
     }
 }

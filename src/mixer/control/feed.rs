@@ -44,8 +44,9 @@ struct Ring<Samples: ?Sized> {
     stream: AtomicU32,
     written: AtomicU32,
     is_finished: AtomicBool,
-    /// The mixer's: the stream that it last played, and how that went.
+    /// The mixer's: the stream that it last played, the latest voice to do so, and how that went.
     played_stream: AtomicU32,
+    voice: AtomicU32,
     played: AtomicU32,
     starved: AtomicU32,
     samples: Samples,
@@ -60,6 +61,7 @@ impl<const SAMPLES: usize> Feed<SAMPLES> {
             written: AtomicU32::new(0),
             is_finished: AtomicBool::new(false),
             played_stream: AtomicU32::new(0),
+            voice: AtomicU32::new(0),
             played: AtomicU32::new(0),
             starved: AtomicU32::new(0),
             samples: [const { AtomicI16::new(0) }; _],
@@ -88,8 +90,8 @@ impl<const SAMPLES: usize> Default for Feed<SAMPLES> {
 
 /// Writes a stream into a [`Feed`]. It never waits.
 ///
-/// One voice at a time plays the stream; a later one goes on from where that stopped. When the ring
-/// runs dry the voice is silent and keeps its place, so nothing is lost.
+/// One voice at a time plays the stream; a later one takes over from where that has got to. When the
+/// ring runs dry the voice is silent and keeps its place, so nothing is lost.
 #[derive(Debug)]
 pub struct Feeder(pub(crate) Stream);
 
@@ -174,6 +176,8 @@ impl fmt::Debug for Stream {
 /// A voice's place in a stream.
 pub(crate) struct Drain {
     stream: Stream,
+    /// Only the latest voice moves the stream on. An earlier one may still be fading out.
+    voice: u32,
     played: u32,
     /// As of the last [`look`](Self::look).
     pub is_finished: bool,
@@ -181,12 +185,16 @@ pub(crate) struct Drain {
 
 impl Drain {
     pub fn new(stream: Stream) -> Self {
-        if stream.is_latest() && !stream.has_played() {
-            stream.ring.played.store(0, Relaxed);
-            stream.ring.starved.store(0, Relaxed);
-            stream.ring.played_stream.store(stream.number, Release);
+        let (ring, voice) = (stream.ring, stream.ring.voice.load(Relaxed).wrapping_add(1));
+        if stream.is_latest() {
+            ring.voice.store(voice, Relaxed);
+            if !stream.has_played() {
+                ring.played.store(0, Relaxed);
+                ring.starved.store(0, Relaxed);
+                ring.played_stream.store(stream.number, Release);
+            }
         }
-        Self { stream, played: stream.played(), is_finished: false }
+        Self { stream, voice, played: stream.played(), is_finished: false }
     }
 
     /// The frames that are waiting.
@@ -194,9 +202,12 @@ impl Drain {
         // In the reverse of the order in which they are stored, so that none is older than the last.
         let is_finished = self.stream.ring.is_finished.load(Acquire);
         let written = self.stream.ring.written.load(Acquire);
-        let is_latest = self.stream.is_latest();
-        self.is_finished = is_finished || !is_latest;
-        if is_latest { written.wrapping_sub(self.played) as usize } else { 0 }
+        let waiting = written.wrapping_sub(self.played) as usize;
+        // Its place is gone if a later stream or voice has had it written over.
+        let is_there = self.stream.is_latest()
+            && waiting <= self.stream.ring.samples.len() / self.stream.channels.count();
+        self.is_finished = is_finished || !is_there;
+        if is_there { waiting } else { 0 }
     }
 
     /// The samples from the waiting frame `index` on.
@@ -210,7 +221,7 @@ impl Drain {
     pub fn release(&mut self, frames: usize, starved_frames: usize) {
         let ring = self.stream.ring;
         self.played = self.played.wrapping_add(frames as u32);
-        if self.stream.has_played() {
+        if self.stream.is_latest() && ring.voice.load(Relaxed) == self.voice {
             let starved = ring.starved.load(Relaxed).saturating_add(starved_frames as u32);
             ring.starved.store(starved, Relaxed);
             ring.played.store(self.played, Release);

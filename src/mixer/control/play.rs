@@ -76,7 +76,8 @@ impl Play {
     }
 
     /// When voices run out, a sound takes the voice of one whose priority is no higher: the lowest,
-    /// and among those one that is ending, then one that does not loop, then the oldest.
+    /// and among those one that is ending, then one that neither loops nor is still being fed,
+    /// then the oldest.
     pub const fn priority(self, priority: u8) -> Self {
         Self { priority, ..self }
     }

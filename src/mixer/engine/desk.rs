@@ -2,10 +2,10 @@
 
 use crate::mixer::Quality;
 use crate::mixer::control::link::Link;
+use crate::mixer::outputs::{Outputs, Shared, Sums};
 use crate::mixer::voice::memory::VoiceMemory;
-use crate::mixer::voice::reader::Window;
-use crate::signal::{Adder, BLOCK_FRAMES, Block, Loops, Sum};
-use crate::spatial::{EarScratch, Machine};
+use crate::signal::{Adder, BLOCK_FRAMES, Loops};
+use crate::spatial::Machine;
 
 /// The parts of the mixer that the voices use.
 pub(crate) struct Desk<'a, const PSDMAX: usize> {
@@ -40,63 +40,5 @@ impl<const PSDMAX: usize> Desk<'_, PSDMAX> {
             frame: self.frame + if is_next { BLOCK_FRAMES as u64 } else { 0 },
         };
         (outputs, self.memory, self.link)
-    }
-}
-
-/// All that one block adds up.
-pub(crate) struct Sums {
-    pub sides: [Sum; 2],
-    pub sends: [Sum; 3],
-}
-
-impl Sums {
-    pub const EMPTY: Self =
-        Self { sides: [const { Sum::new() }; 2], sends: [const { Sum::new() }; 3] };
-
-    pub fn clear(&mut self) {
-        self.sides.iter_mut().for_each(Sum::clear);
-        self.sends.iter_mut().for_each(Sum::clear);
-    }
-}
-
-/// Samples that one voice leaves and the next overwrites.
-#[repr(align(32))]
-pub(crate) struct Shared {
-    pub taps: EarScratch,
-    pub spare: [Block; 2],
-    pub window: Window,
-}
-
-impl Shared {
-    pub const EMPTY: Self = Self { taps: [[0; _]; _], spare: [[0; _]; _], window: [0; _] };
-}
-
-/// Where a voice puts its sound.
-pub(crate) struct Outputs<'a> {
-    pub sides: [Adder<'a>; 2],
-    pub sends: &'a mut [Sum; 3],
-    pub work: &'a mut Shared,
-    pub machine: &'a Machine,
-    pub loops: Loops,
-    pub quality: Quality,
-    /// The block's first frame.
-    pub frame: u64,
-}
-
-impl Outputs<'_> {
-    #[inline(always)]
-    pub fn sums(&mut self) -> [&mut Sum; 2] {
-        let [left, right] = &mut self.sides;
-        [left.sum(), right.sum()]
-    }
-
-    #[inline(always)]
-    pub fn has_sends(&self) -> bool {
-        let [short, medium, long] = &*self.sends;
-        short.is_started() | medium.is_started() | long.is_started()
-    }
-
-    pub fn finish(&mut self) {
-        self.sides.iter_mut().for_each(Adder::finish);
     }
 }

@@ -1,22 +1,23 @@
 //! One block, from its commands to its bytes.
 
-pub(super) mod desk;
+mod desk;
 pub(super) mod master;
 mod output;
-pub(super) mod voices;
+mod voices;
 
 use crate::Format;
-use crate::mixer::control::command::Order;
+use crate::mixer::control::command::{Change, Order};
 use crate::mixer::control::link::Link;
 use crate::mixer::governor::Governor;
 use crate::mixer::governor::capacity::Load;
 use crate::mixer::governor::workload::Workload;
+use crate::mixer::outputs::{Shared, Sums};
 use crate::mixer::voice::memory::VoiceMemory;
 use crate::reverb::{Buses, ReverbTimes};
 use crate::signal::{BLOCK_FRAMES, Loops};
 use crate::slot::Slot;
 use crate::spatial::Machine;
-use desk::{Desk, Shared, Sums};
+use desk::Desk;
 use master::Master;
 use voices::Voices;
 
@@ -138,7 +139,10 @@ impl<const VOICES: usize> Engine<VOICES> {
                     voices.start(desk, offset, id, &play, plugins.as_ref());
                     work_may_grow = true;
                 }
-                Order::Voice(id, change) => voices.change(desk, offset, id, change),
+                Order::Voice(id, change) => {
+                    voices.change(desk, offset, id, change);
+                    work_may_grow |= matches!(change, Change::Resume);
+                }
                 Order::VoiceLimit(limit) => voices.limit(desk, offset, limit),
                 Order::Master(gain) => {
                     voices.release_ended(desk, offset);

@@ -1,7 +1,7 @@
 //! From the sums to the card's bytes. Clipping happens here, and only here.
 
-use super::desk::Outputs;
 use super::master::Master;
+use crate::mixer::outputs::Outputs;
 use crate::signal::{Adder, Sum, saturate};
 use crate::{Bits, Channels, Format};
 

@@ -1,8 +1,9 @@
 //! The fixed array of voices: who gets one, and who loses one.
 
-use super::desk::{Desk, Outputs};
+use super::desk::Desk;
 use crate::mixer::control::command::Change;
 use crate::mixer::control::link::{Link, Placing};
+use crate::mixer::outputs::Outputs;
 use crate::mixer::search::position_from;
 use crate::mixer::voice::Voice;
 use crate::mixer::voice::chain::Chain;

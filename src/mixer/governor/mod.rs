@@ -4,11 +4,9 @@
 //! any of it is mixed. Timings only set the scale.
 
 pub(super) mod capacity;
-pub(super) mod demand;
-pub(super) mod quality;
 pub(super) mod workload;
 
-use crate::mixer::Quality;
+use crate::mixer::{Quality, Shed};
 use crate::signal::Effort;
 use crate::slot::Slot;
 use capacity::{Capacity, Load};
@@ -26,25 +24,6 @@ const TELLING_OUTPUTS: u32 = 8;
 /// number, so that a voice does not flutter in and out with every change of load.
 const CALM_FILLS: u32 = 8;
 const LONG_CALM_FILLS: u32 = 256;
-
-/// The work that the mixer leaves undone because it has no time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct Shed {
-    /// What voices are mixed at.
-    pub quality: Quality,
-    /// Voices that keep their place in their sounds, but are not heard.
-    pub voices: usize,
-    /// How often work has been shed since the mixer was reset. While it is 0, the mixer has done
-    /// all that it was asked to. A director counts [its own](crate::mixer::Director::blocks_behind) savings.
-    pub times: u32,
-}
-
-impl Shed {
-    /// All the work is done, and always has been.
-    pub const NOTHING: Self = Self { quality: Quality::Full, voices: 0, times: 0 };
-}
 
 pub(crate) struct Governor {
     /// For mixes of mostly plain voices, and of mostly spatial ones. Their shares of multiplies
@@ -117,7 +96,9 @@ impl Governor {
         capacity.learn(work.total, is_telling, load, rate_hz);
         self.is_settled = load.is_light() && capacity.is_known();
         self.calm_fills = self.calm_fills.wrapping_add(1);
-        if !self.fits(work, SHED_ABOVE, rate_hz) {
+        if self.shed.voices != 0 && all.is_silenced() {
+            self.restore(&mut all);
+        } else if !self.fits(work, SHED_ABOVE, rate_hz) {
             self.relieve(work, &mut all);
         } else if self.calm_fills.is_multiple_of(CALM_FILLS) && self.is_shedding() {
             self.restore(&mut all);
@@ -127,15 +108,17 @@ impl Governor {
         }
     }
 
-    /// Call this before mixing a block in which voices start.
+    /// Call this before mixing a block in which voices start or resume.
     pub fn admit<const PSDMAX: usize>(&mut self, mut all: Workload<PSDMAX>) {
         // The new voices may be of a kind that has yet to be timed.
         self.is_settled &= self.capacities.iter().all(Capacity::is_known);
         if !self.capacities.iter().any(Capacity::is_known) {
             return;
         }
-        if let Some(waiting) = all.worthiest_gone() {
-            let (frame, priority) = (all.frame, waiting.1);
+        if let Some((_, waiting)) = all.worthiest_gone()
+            && !waiting.source.is_paused()
+        {
+            let (frame, priority) = (all.frame, waiting.priority);
             for voice in all.slots.iter_mut().filter_map(Slot::get_mut) {
                 if voice.priority < priority && !voice.is_shed() {
                     voice.shed(frame);
@@ -189,15 +172,15 @@ impl Governor {
     fn restore<const PSDMAX: usize>(&mut self, all: &mut Workload<PSDMAX>) {
         let (rate_hz, quality) = (all.machine.format.rate_hz, self.shed.quality);
         let percent = if self.calm_fills < LONG_CALM_FILLS { SHED_TO } else { RESTORE_UP_TO };
-        if let Some((index, _)) = all.worthiest_gone() {
+        if let Some((index, waiting)) = all.worthiest_gone() {
             // A voice is worth more than any detail but the reverb, and one is always heard.
-            let is_alone = all.voices().all(|(_, voice)| voice.is_shed());
+            let is_wanted = !waiting.source.is_paused();
             let mut grades = Quality::ALL[quality as usize..].iter().copied();
             let affordable = grades.find(|&grade| {
-                (grade == quality || grade != Quality::NoReverb)
+                (grade == quality || is_wanted && grade != Quality::NoReverb)
                     && self.fits(all.work_with(Some(index), grade), percent, rate_hz)
             });
-            if let Some(grade) = affordable.or(is_alone.then_some(Quality::NoReverb)) {
+            if let Some(grade) = affordable.or(all.is_silenced().then_some(Quality::NoReverb)) {
                 self.shed.quality = grade;
                 all.restore(index);
             }

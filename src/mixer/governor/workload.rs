@@ -2,12 +2,12 @@
 
 use core::ops::Add;
 
-use super::demand::Demand;
 use crate::mixer::Quality;
 use crate::mixer::voice::chain::Chain;
+use crate::mixer::voice::demand::Demand;
 use crate::mixer::voice::memory::VoiceMemory;
 use crate::mixer::voice::{Presence, Voice};
-use crate::signal::{Effort, Gain};
+use crate::signal::Effort;
 use crate::slot::Slot;
 use crate::spatial::Machine;
 
@@ -101,10 +101,10 @@ impl<const PSDMAX: usize> Workload<'_, PSDMAX> {
         (Work::plain(VOICE_WORK + own) + Work::spatial(plugins), buses)
     }
 
-    /// The voice with the least of this is the first to be shed.
+    /// The voice with the least of this is the first to be shed. Nobody misses one that is paused.
     fn rank(&self, index: usize, voice: &Voice) -> impl Ord + use<PSDMAX> {
         let level = self.memory[index].chain.peek().map_or(voice.gain(), Chain::direct_level);
-        (voice.priority, if voice.source.is_paused() { Gain::ZERO } else { level }, voice.worth())
+        (!voice.source.is_paused(), voice.priority, level, voice.worth())
     }
 
     pub fn least_worth_but_not_last(&self) -> Option<usize> {
@@ -113,11 +113,16 @@ impl<const PSDMAX: usize> Workload<'_, PSDMAX> {
         heard().nth(1).and(least).map(|(index, _)| index)
     }
 
-    /// Its index and priority.
-    pub fn worthiest_gone(&self) -> Option<(usize, u8)> {
+    pub fn worthiest_gone(&self) -> Option<(usize, &Voice)> {
         let gone = self.voices().filter(|(_, voice)| voice.presence() == Presence::Gone);
-        let worthiest = gone.max_by_key(|&(index, voice)| self.rank(index, voice));
-        worthiest.map(|(index, voice)| (index, voice.priority))
+        gone.max_by_key(|&(index, voice)| self.rank(index, voice))
+    }
+
+    /// Whether some voice is gone that should be heard, and none is.
+    pub fn is_silenced(&self) -> bool {
+        let wanted =
+            || self.voices().map(|(_, voice)| voice).filter(|voice| !voice.source.is_paused());
+        wanted().all(Voice::is_shed) && wanted().any(|voice| voice.presence() == Presence::Gone)
     }
 
     pub fn restore(&mut self, index: usize) {

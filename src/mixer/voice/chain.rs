@@ -1,11 +1,11 @@
 //! A voice's plugin stages in the interrupt: distance, reverb, sends, occlusion, spatializer.
 
 use super::course::Course;
+use super::demand::Demand;
 use crate::Channels;
 use crate::mixer::Quality;
 use crate::mixer::control::command::Change;
-use crate::mixer::engine::desk::Outputs;
-use crate::mixer::governor::demand::Demand;
+use crate::mixer::outputs::Outputs;
 use crate::signal::{BLOCK_FRAMES, Block, Gain, History, Line, LineState, PHASE_BITS, Pan, Slide};
 use crate::spatial::{
     Context, Ears, Factory, Lines, Machine, Memory, Occlusion, OutOfMemory, Params, Plugins,

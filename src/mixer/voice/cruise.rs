@@ -3,7 +3,7 @@
 use core::slice;
 
 use super::reader::Reader;
-use crate::mixer::engine::desk::Outputs;
+use crate::mixer::outputs::Outputs;
 use crate::signal::Block;
 
 /// Anything that happens to the voice ends its cruise.

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::memory::Scratch;
 use super::source::Source;
-use crate::mixer::engine::desk::Outputs;
+use crate::mixer::outputs::Outputs;
 use crate::signal::{Line, LineState, RAMP_FRAMES};
 
 pub(crate) struct Delay {

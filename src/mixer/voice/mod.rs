@@ -4,6 +4,7 @@ pub(super) mod chain;
 mod course;
 mod cruise;
 mod delay;
+pub(super) mod demand;
 pub(super) mod memory;
 pub(super) mod reader;
 mod source;
@@ -12,7 +13,7 @@ use core::ops::Range;
 
 use crate::Channels;
 use crate::mixer::control::command::Change;
-use crate::mixer::engine::desk::Outputs;
+use crate::mixer::outputs::Outputs;
 use crate::mixer::{Gain, Pan, Play, Quality, VoiceId};
 use crate::signal::{BLOCK_FRAMES, Effort, Ramp};
 use cruise::Cruise;
@@ -86,7 +87,7 @@ impl Voice {
 
     /// The voice with the least of this is the first to be stolen.
     pub fn worth(&self) -> (u8, bool, bool, u64) {
-        (self.priority, !self.source.is_ending(), self.source.reader.is_looped(), self.started)
+        (self.priority, !self.source.is_ending(), self.source.reader.is_endless(), self.started)
     }
 
     pub fn change(&mut self, change: Change, frame: u64, rate_hz: u32) {

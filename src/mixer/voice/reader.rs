@@ -3,13 +3,10 @@
 use crate::Channels;
 use crate::mixer::control::feed::Drain;
 use crate::mixer::control::play::Material;
-use crate::mixer::engine::desk::Outputs;
+use crate::mixer::outputs::{Outputs, Window};
 use crate::mixer::{Pitch, Play, Quality};
 use crate::signal::{BLOCK_FRAMES, Block, Effort, Loops, PHASE_BITS, PHASE_ONE, fold, widen};
 use crate::sound::{Samples, Sound};
-
-/// Holds source samples that must be converted or joined before they are resampled.
-pub(crate) type Window = [i16; 2 * BLOCK_FRAMES + 8];
 
 /// The bits of a Q32 step that the Q15 loops leave out.
 const FINE_BITS: u32 = 32 - PHASE_BITS;
@@ -96,7 +93,12 @@ impl Reader {
         self.sound.channels() == Channels::Stereo
     }
 
-    pub fn is_looped(&self) -> bool {
+    /// Whether it goes on until it is told to end.
+    pub fn is_endless(&self) -> bool {
+        self.is_looped() || self.is_growing()
+    }
+
+    fn is_looped(&self) -> bool {
         self.loop_start.is_some()
     }
 
@@ -148,7 +150,7 @@ impl Reader {
     pub fn frames_left(&self) -> Option<usize> {
         let source_left = self.end.saturating_sub(self.at.index);
         let most_per_block = ((self.step_q15 >> PHASE_BITS) as usize + 2) * BLOCK_FRAMES;
-        if self.is_looped() || source_left > most_per_block || self.is_growing() {
+        if self.is_endless() || source_left > most_per_block {
             return None;
         }
         let into_frame_q32 = (u64::from(self.at.phase_q15) << FINE_BITS) + u64::from(self.owed_q32);

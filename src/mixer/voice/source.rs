@@ -1,7 +1,7 @@
 //! A sound as it plays: running, paused, fading out or over.
 
 use super::reader::{Reader, Side};
-use crate::mixer::engine::desk::Outputs;
+use crate::mixer::outputs::Outputs;
 use crate::mixer::{Ending, Play};
 use crate::signal::Ramp;
 

@@ -132,3 +132,22 @@ impl fmt::Display for Quality {
         f.pad(self.name())
     }
 }
+
+/// The work that the mixer leaves undone because it has no time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Shed {
+    /// What voices are mixed at.
+    pub quality: Quality,
+    /// Voices that keep their place in their sounds, but are not heard.
+    pub voices: usize,
+    /// How often work has been shed since the mixer was reset. While it is 0, the mixer has done
+    /// all that it was asked to. A director counts [its own](crate::mixer::Director::blocks_behind) savings.
+    pub times: u32,
+}
+
+impl Shed {
+    /// All the work is done, and always has been.
+    pub const NOTHING: Self = Self { quality: Quality::Full, voices: 0, times: 0 };
+}
