@@ -34,10 +34,21 @@ fn play(desk: &Desk, scene: &str) -> (Playback, Audio) {
 
 #[test]
 fn thirty_two_psd_voices_are_exact_with_nothing_shed() {
+    check_psd_voices(0.3, |voice| 1 + 500 * voice);
+}
+
+#[test]
+fn so_are_thirty_two_that_all_wait_for_their_right_sides() {
+    check_psd_voices(0.011, |_| 16_000);
+}
+
+/// Half of them start `later_seconds` after the rest.
+#[track_caller]
+fn check_psd_voices(later_seconds: f64, psd_of: impl Fn(u32) -> u32) {
     let mut scene = String::from("at 2 end\n");
     for voice in 0..32 {
-        let (time, pan, psd) =
-            (f64::from(voice / 16) * 0.3, f64::from(voice) / 17.0 - 0.9, 1 + 500 * voice);
+        let time = f64::from(voice / 16) * later_seconds;
+        let (pan, psd) = (f64::from(voice) / 17.0 - 0.9, psd_of(voice));
         writeln!(scene, "at {time} play NOISE.WAV loop gain=0.03 pan={pan:.3} psd={psd}").unwrap();
     }
     let desk = Desk::new();

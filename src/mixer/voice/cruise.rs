@@ -27,6 +27,15 @@ impl Cruise {
         }
     }
 
+    /// For the `frames` until a delayed right side starts.
+    pub fn left_only(left: &'static [i16], frames: usize, gain_q11: u32) -> Self {
+        Self::in_place([&left[..frames.min(left.len())]; 2], [gain_q11, 0])
+    }
+
+    pub fn is_left_only(&self) -> bool {
+        self.gains_q11[1] == 0 && self.in_place[1].len() != 0
+    }
+
     pub fn resampled(gains_q11: [u32; 2]) -> Self {
         Self { resamples: true, gains_q11, ..Self::off() }
     }

@@ -160,7 +160,9 @@ impl Voice {
         let reader = &self.source.reader;
         let reading = reader.effort(effort, quality);
         // A side that is silent is not added.
-        let sides = levels(self.gain, self.pan).iter().filter(|&&level| level != 0).count() as u32;
+        let is_one_sided =
+            self.pan == Pan::LEFT || self.pan == Pan::RIGHT || self.cruise.is_left_only();
+        let sides = if self.gain.q11() == 0 { 0 } else { 2 - u32::from(is_one_sided) };
         match self.route {
             Route::Plain if reader.is_stereo() => 2 * reading + sides * effort.steady_tap,
             Route::Plugins(channels) => channels.count() as u32 * reading,
@@ -213,12 +215,15 @@ impl Voice {
                 Cruise::in_place([reader.ahead(); 2], gains_q11)
             }
             Route::Plain => Cruise::resampled(gains_q11),
-            Route::Delayed(delay) => delay.in_sound().map_or(Cruise::off(), |frames| {
-                Cruise::in_place(
-                    [reader.ahead(), reader.played_from(age - frames as i64)],
-                    gains_q11,
-                )
-            }),
+            Route::Delayed(delay) => match delay.in_sound().map(|frames| age - frames as i64) {
+                Some(right_age @ 0..) => {
+                    Cruise::in_place([reader.ahead(), reader.played_from(right_age)], gains_q11)
+                }
+                Some(right_age) => {
+                    Cruise::left_only(reader.ahead(), -right_age as usize, gains_q11[0])
+                }
+                None => Cruise::off(),
+            },
             Route::Plugins(_) => Cruise::off(),
         }
     }

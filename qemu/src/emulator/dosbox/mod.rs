@@ -27,8 +27,9 @@ pub use x::search_path as dosbox_x_path;
 /// Instructions per emulated millisecond. A host that cannot keep up only takes longer.
 const CYCLES: u32 = 100_000;
 
-/// In emulated time, for booting, finding the card and playing the ring out.
-const OVERHEAD: Duration = Duration::from_secs(30);
+/// In emulated time, for booting, finding the card and playing the ring out. DOSBox-X reads a floppy
+/// at a real drive's speed, so a full one takes it a minute.
+const OVERHEAD: Duration = Duration::from_secs(90);
 
 /// A PC to boot. Unless changed: a 386 with 4 MB and an SB16, recording a minute at 44.1 kHz.
 #[derive(Clone)]
