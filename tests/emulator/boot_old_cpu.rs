@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use sb16_tool::emulator::{DEFAULT_TIMEOUT, dosbox_x_path};
+use sb16_tool::emulator::{DEFAULT_TIMEOUT, search_path};
 
 use crate::boot_media::image_with_scene;
 
@@ -30,7 +30,7 @@ fn an_8086_and_a_286_are_told_that_a_386_is_needed() {
         );
         desk.write("dosbox.conf", settings);
         let mut command = desk.command("dosbox-x -conf dosbox.conf");
-        command.env("PATH", dosbox_x_path().unwrap()).env("HOME", desk.path("tmp"));
+        command.env("PATH", search_path("dosbox-x")).env("HOME", desk.path("tmp"));
         command.envs([("SDL_VIDEODRIVER", "dummy"), ("SDL_AUDIODRIVER", "dummy")]);
         command.env_remove("XDG_CONFIG_HOME").stdout(Stdio::null()).stderr(Stdio::null());
         let mut dosbox = command.stdin(Stdio::null()).spawn().unwrap();

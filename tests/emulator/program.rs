@@ -149,7 +149,7 @@ fn a_full_disk_leaves_the_old_image_alone() {
 fn a_missing_emulator_is_named_with_its_install_command() {
     let desk = desk();
     let mut capture = desk.command("sb16 capture MY.SCN -o OUT");
-    capture.env("PATH", desk.path("tmp"));
+    capture.env("PATH", desk.path("tmp")).env("XDG_CACHE_HOME", desk.path("tmp"));
     let (succeeded, printed) = desk.finish(capture);
     assert!(!succeeded);
     assert_mentions(&printed, &["qemu-system-i386 is not installed", "install qemu"]);

@@ -25,8 +25,10 @@ mod qmp;
 use std::time::Duration;
 
 pub use card::{Card, Model};
-pub use dosbox::{Dosbox, RunningDosbox, dosbox_x_path};
+pub use dosbox::{Dosbox, RunningDosbox};
 pub use guest::{Guest, Playback};
+pub use process::search_path;
+pub(crate) use qemu::QEMU;
 pub use qemu::{Qemu, RunningQemu};
 
 /// How long an emulator may run, in host time, unless it is given a limit of its own.

@@ -1,5 +1,7 @@
 //! A child process that cannot be left behind, and bounded waits on it.
 
+use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -26,7 +28,9 @@ pub struct Program {
 
 impl Program {
     pub fn command(self) -> Command {
-        Command::new(self.name)
+        let mut command = Command::new(self.name);
+        command.env("PATH", search_path(self.name));
+        command
     }
 
     fn install_command(self) -> String {
@@ -36,6 +40,16 @@ impl Program {
             format!("sudo apt-get install {}", self.apt_packages)
         }
     }
+}
+
+/// The `PATH` to find `program` on: the user's own, and then the folder where `qemu/setup` unpacks
+/// a copy that apt cannot install.
+pub fn search_path(program: &str) -> OsString {
+    let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let unpacked = cache.map(|cache| cache.join("sb16").join(program));
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::join_paths(env::split_paths(&path).chain(unpacked)).unwrap_or(path)
 }
 
 /// Ends the process when dropped.

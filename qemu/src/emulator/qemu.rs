@@ -18,7 +18,7 @@ use crate::audio::Audio;
 use crate::kernel::log::Log;
 use crate::kernel::memory::{LEAST_MEGABYTES, MOST_MEGABYTES};
 
-const QEMU: Program = Program {
+pub(crate) const QEMU: Program = Program {
     name: "qemu-system-i386",
     apt_packages: "qemu-system-x86 qemu-system-gui",
     brew_package: "qemu",

@@ -1,7 +1,6 @@
 //! Plays one workload in QEMU and counts what it takes.
 
 use std::fs::{self, File};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use sb16::scene::Player;
@@ -13,7 +12,7 @@ use super::tally::Tally;
 use super::trace::{Profile, Trace};
 use crate::bench::workload::Workload;
 use crate::disk::floppy;
-use crate::emulator::Qemu;
+use crate::emulator::{QEMU, Qemu};
 use crate::kernel::SYSTEM_FILE;
 
 /// 250 million instructions a second, so that the kernel has no cause to shed work.
@@ -87,7 +86,7 @@ pub fn total(profile: &Profile) -> Tally {
 
 /// The build of the plugin that this QEMU takes.
 fn plugin() -> Result<&'static [u8]> {
-    let banner = Command::new("qemu-system-i386").arg("--version").output();
+    let banner = QEMU.command().arg("--version").output();
     let banner = banner.context("cannot start qemu-system-i386; `qemu/setup` installs it")?;
     let banner = String::from_utf8(banner.stdout)?;
     let major = banner.split([' ', '.']).find_map(|word| word.parse::<u32>().ok());

@@ -22,8 +22,6 @@ use super::{Card, Cpu, DEFAULT_TIMEOUT, Guest, Model, START_LIMIT};
 use crate::audio::Audio;
 use crate::kernel::log::Log;
 
-pub use x::search_path as dosbox_x_path;
-
 /// Instructions per emulated millisecond. A host that cannot keep up only takes longer.
 const CYCLES: u32 = 100_000;
 
