@@ -34,7 +34,9 @@ fn build() -> Result<()> {
 
     plugin::build(&out)?;
 
-    let elf_bytes = compile::kernel(workspace, &out.join("target"))?;
+    // Tests, clippy and rustdoc each get an `OUT_DIR`, and so would each build the same kernel.
+    let kernel_dir = env::var_os("SB16_KERNEL_DIR").map_or(out.join("target"), PathBuf::from);
+    let elf_bytes = compile::kernel(workspace, &kernel_dir)?;
     let elf = object::File::parse(&*elf_bytes)?;
     scan::check(&elf)?;
     stack::check(&elf)?;
