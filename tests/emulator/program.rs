@@ -156,6 +156,16 @@ fn a_missing_emulator_is_named_with_its_install_command() {
 }
 
 #[test]
+fn with_no_path_qemu_is_not_taken_from_the_working_folder() {
+    let desk = desk();
+    desk.write("qemu-system-i386", "#!/bin/sh\nexit 1\n");
+    desk.run("chmod +x qemu-system-i386");
+    let mut run = desk.command("sb16 run -- -no-such-option");
+    run.env_remove("PATH");
+    assert_mentions(&desk.finish(run).1, &["invalid option"]);
+}
+
+#[test]
 fn qemus_own_complaint_is_passed_on() {
     assert_mentions(&desk().refused("sb16 run -- -no-such-option"), &["invalid option"]);
 }

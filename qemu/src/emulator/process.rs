@@ -48,7 +48,8 @@ pub fn search_path(program: &str) -> OsString {
     let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
     let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
     let unpacked = cache.map(|cache| cache.join("sb16").join(program));
-    let path = env::var_os("PATH").unwrap_or_default();
+    // What `execvp` assumes. An empty `PATH` would mean the working folder.
+    let path = env::var_os("PATH").unwrap_or("/bin:/usr/bin".into());
     env::join_paths(env::split_paths(&path).chain(unpacked)).unwrap_or(path)
 }
 
