@@ -148,11 +148,13 @@ fn a_full_disk_leaves_the_old_image_alone() {
 #[test]
 fn a_missing_emulator_is_named_with_its_install_command() {
     let desk = desk();
-    let mut capture = desk.command("sb16 capture MY.SCN -o OUT");
-    capture.env("PATH", desk.path("tmp")).env("XDG_CACHE_HOME", desk.path("tmp"));
-    let (succeeded, printed) = desk.finish(capture);
-    assert!(!succeeded);
-    assert_mentions(&printed, &["qemu-system-i386 is not installed", "install qemu"]);
+    for line in ["sb16 capture MY.SCN -o OUT", "sb16 bench guest --only panned --path scalar"] {
+        let mut command = desk.command(line);
+        command.env("PATH", desk.path("tmp")).env("XDG_CACHE_HOME", desk.path("tmp"));
+        let (succeeded, printed) = desk.finish(command);
+        assert!(!succeeded);
+        assert_mentions(&printed, &["qemu-system-i386 is not installed", "install qemu"]);
+    }
 }
 
 #[test]

@@ -3,12 +3,12 @@
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::host::interrupt;
@@ -31,6 +31,16 @@ impl Program {
         let mut command = Command::new(self.name);
         command.env("PATH", search_path(self.name));
         command
+    }
+
+    /// Why the program did not start and, if it is missing, how to install it.
+    pub fn cannot_start(self, error: io::Error) -> anyhow::Error {
+        let name = self.name;
+        if error.kind() == ErrorKind::NotFound {
+            anyhow!("{name} is not installed. Install it with: {}", self.install_command())
+        } else {
+            anyhow!(error).context(format!("cannot start {name}"))
+        }
     }
 
     fn install_command(self) -> String {
@@ -76,12 +86,7 @@ impl Process {
         if let Some(path) = &stderr {
             command.stderr(File::create(path)?);
         }
-        let child = match command.spawn() {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                bail!("{name} is not installed. Install it with: {}", program.install_command())
-            }
-            child => child.with_context(|| format!("cannot start {name}"))?,
-        };
+        let child = command.spawn().map_err(|error| program.cannot_start(error))?;
         Ok(Self { name, child, stderr, started: Instant::now(), timeout })
     }
 

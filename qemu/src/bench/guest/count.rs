@@ -87,7 +87,7 @@ pub fn total(profile: &Profile) -> Tally {
 /// The build of the plugin that this QEMU takes.
 fn plugin() -> Result<&'static [u8]> {
     let banner = QEMU.command().arg("--version").output();
-    let banner = banner.context("cannot start qemu-system-i386; `qemu/setup` installs it")?;
+    let banner = banner.map_err(|error| QEMU.cannot_start(error))?;
     let banner = String::from_utf8(banner.stdout)?;
     let major = banner.split([' ', '.']).find_map(|word| word.parse::<u32>().ok());
     Ok(match major.context("QEMU does not give its version")? {
