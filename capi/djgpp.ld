@@ -1,0 +1,24 @@
+/* Links the whole library at 0, for sb16-coff. DJGPP's linker then moves each section apart. */
+
+ENTRY(sb16_open)
+
+SECTIONS {
+    . = 0;
+    .text : ALIGN(16) {
+        __text_start = .;
+        *(.text .text.*)
+        __text_end = .;
+    }
+    .data : ALIGN(16) {
+        __data_start = .;
+        *(.rodata .rodata.* .data .data.*)
+        __data_end = .;
+    }
+    .bss : ALIGN(4) {
+        __bss_start = .;
+        *(.bss .bss.*)
+        __bss_end = .;
+    }
+
+    /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
+}
