@@ -10,8 +10,10 @@ use x86::dtables::{self, DescriptorTablePointer};
 use super::entry::CODE_SELECTOR;
 use super::{Lock, pic};
 
+/// The vector of IRQ 0: the first that the processor does not keep for exceptions.
+const FIRST_VECTOR: u8 = 32;
 const LINES: usize = 16;
-const VECTORS: usize = pic::FIRST_VECTOR as usize + LINES;
+const VECTORS: usize = FIRST_VECTOR as usize + LINES;
 const STUB_BYTES: usize = 16;
 /// One bit for each exception that comes with an error code.
 const HAS_ERROR_CODE: u32 = 1 << 8 | 0b1_1111 << 10 | 1 << 17 | 1 << 21;
@@ -72,7 +74,7 @@ pub struct Frame {
 }
 
 extern "C" fn dispatch(frame: &Frame) {
-    let Some(line) = (frame.vector as u8).checked_sub(pic::FIRST_VECTOR) else {
+    let Some(line) = (frame.vector as u8).checked_sub(FIRST_VECTOR) else {
         crate::crash::exception(frame)
     };
     if !pic::accept(line) {
@@ -106,6 +108,23 @@ pub(super) fn install() {
     });
     // SAFETY: the table is static, and each of its gates leads to a stub.
     unsafe { dtables::lidt(&DescriptorTablePointer::new_from_slice(table)) };
+}
+
+/// Moves the IRQs off the exception vectors, and masks them all.
+pub(super) fn remap() {
+    /// The master's line that the slave is wired to. A card set to IRQ 2 arrives on line 9.
+    const CASCADE: u8 = 2;
+    const EDGE_TRIGGERED_CASCADED: u8 = 0x11;
+    const MODE_8086: u8 = 0x01;
+    for (controller, vector, wiring, mask) in [
+        (pic::MASTER, FIRST_VECTOR, 1 << CASCADE, !(1 << CASCADE)),
+        (pic::SLAVE, FIRST_VECTOR + 8, CASCADE, !0),
+    ] {
+        controller.command.write(EDGE_TRIGGERED_CASCADED);
+        for byte in [vector, wiring, MODE_8086, mask] {
+            controller.data.write(byte);
+        }
+    }
 }
 
 /// Has `handler` called for each interrupt on `line`.

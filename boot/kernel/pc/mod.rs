@@ -26,7 +26,7 @@ pub use memory::Memory;
 /// Brings up the interrupt controllers, timer, keyboard, log and display, and enables interrupts.
 fn start() {
     interrupts::install();
-    pic::remap();
+    interrupts::remap();
     serial::start();
     display::start();
     qemu::detect();

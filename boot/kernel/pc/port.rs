@@ -1,4 +1,4 @@
-//! I/O ports of the motherboard's own chips.
+//! I/O ports of the motherboard's own chips. DOS programs share this file.
 
 /// A byte-wide port.
 #[derive(Clone, Copy)]
@@ -6,17 +6,19 @@ pub struct Port(u16);
 
 impl Port {
     /// Only for ports that every PC has and that cannot start a transfer to memory.
-    pub(super) const fn new(address: u16) -> Self {
+    pub const fn new(address: u16) -> Self {
         Self(address)
     }
 
+    /// Reads it.
     pub fn read(self) -> u8 {
-        // SAFETY: ports made in this module's parent cannot touch memory.
+        // SAFETY: the ports that are made cannot touch memory.
         let value = unsafe { x86::io::inb(self.0) };
         recover();
         value
     }
 
+    /// Writes it.
     pub fn write(self, value: u8) {
         // SAFETY: as for `read`.
         unsafe { x86::io::outb(self.0, value) };
