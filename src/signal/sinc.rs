@@ -34,7 +34,9 @@ pub(super) const TAP_GROUP: usize = 8;
 pub(crate) type KernelScratch = [[i16; BLOCK_FRAMES]; 5];
 
 /// The kernel at its own width, in Q14. A row is padded to 64 bytes, for the loops' addressing.
-#[repr(C, align(32))]
+/// Only AVX2 needs it aligned to 32 bytes, which is more than DJGPP's linker can do.
+#[cfg_attr(target_arch = "x86_64", repr(align(32)))]
+#[repr(C, align(16))]
 pub(super) struct Rows {
     /// In the middle of each phase.
     pub taps: [[i16; 32]; PHASES],
