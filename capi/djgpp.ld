@@ -6,18 +6,16 @@ SECTIONS {
     . = 0;
     .text : ALIGN(16) {
         __text_start = .;
+        KEEP(*(.text.sb16_*))
         *(.text .text.*)
         __text_end = .;
     }
     .data : ALIGN(16) {
         __data_start = .;
         *(.rodata .rodata.* .data .data.*)
-        __data_end = .;
-    }
-    .bss : ALIGN(4) {
-        __bss_start = .;
+        /* DJGPP aligns its own .bss to only 4 bytes. */
         *(.bss .bss.*)
-        __bss_end = .;
+        __data_end = .;
     }
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }

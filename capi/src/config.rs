@@ -44,7 +44,7 @@ pub struct sb16_config {
     pub sounds: c_int,
     /// How far ahead `sb16_update` plans moves, or 0 to follow the pace of updates and fills.
     pub lead_ms: c_int,
-    /// DOS: what each interrupt mixes. A multiple of 4, from 64 to 4,096.
+    /// DOS: what each interrupt mixes. A multiple of 256, up to 2,048.
     pub buffer_frames: c_int,
     /// DOS: `getenv("BLASTER")`. What it leaves out, or all if it is null, is probed for.
     pub blaster: *const c_char,
@@ -117,7 +117,7 @@ impl sb16_config {
 
     pub(crate) fn half_frames(&self) -> Result<usize, Error> {
         match self.buffer_frames {
-            frames @ 64..=4096 if frames % 4 == 0 => Ok(frames as usize),
+            frames @ 256..=2048 if frames % 256 == 0 => Ok(frames as usize),
             _ => Err(Error::Range("buffer_frames")),
         }
     }

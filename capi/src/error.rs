@@ -68,6 +68,9 @@ pub(crate) enum Error {
     World(WorldError),
     Walls(TooManyWalls),
     Driver(DriverError),
+    /// A code and its cause.
+    #[cfg(target_os = "none")]
+    Dos(c_int, sb16_dos::Error),
 }
 
 impl Error {
@@ -79,6 +82,8 @@ impl Error {
 
         match self {
             Self::Other(code, _) => code,
+            #[cfg(target_os = "none")]
+            Self::Dos(code, _) => code,
             Self::Null(_) => SB16_ERROR_NULL,
             Self::Handle(_) | Self::Engine(Engine::Unknown) => SB16_ERROR_HANDLE,
             Self::Engine(Engine::OutOfMemory { .. }) => SB16_ERROR_MEMORY,
@@ -120,6 +125,8 @@ impl fmt::Display for Error {
             Self::World(error) => error.fmt(f),
             Self::Walls(error) => error.fmt(f),
             Self::Driver(error) => error.fmt(f),
+            #[cfg(target_os = "none")]
+            Self::Dos(_, error) => error.fmt(f),
         }
     }
 }

@@ -7,8 +7,7 @@
 #![expect(clippy::missing_safety_doc, reason = "C's rule holds: a pointer is null or valid")]
 
 mod calls;
-#[cfg_attr(target_os = "none", path = "card/dos.rs")]
-#[cfg_attr(not(target_os = "none"), path = "card/none.rs")]
+#[cfg_attr(not(target_os = "none"), path = "no_card.rs")]
 mod card;
 mod config;
 mod error;

@@ -7,8 +7,8 @@ use crate::library::Library;
 const MAGIC_I386: u16 = 0x14C;
 /// No line numbers, no local symbols, and 32-bit little-endian words.
 const FILE_FLAGS: u16 = 0x010C;
-/// Text, data and bss.
-const SECTION_FLAGS: [u32; 3] = [0x20, 0x40, 0x80];
+/// Text and data.
+const SECTION_FLAGS: [u32; 2] = [0x20, 0x40];
 const HEADER_BYTES: usize = 20;
 const SECTION_HEADER_BYTES: usize = 40;
 const RELOCATE_ADDRESS: u16 = 6;
@@ -51,7 +51,7 @@ pub fn object(library: &Library) -> Result<Vec<u8>> {
 
     let (mut headers, mut body) = (Bytes::default(), Bytes::default());
     for (section, flags) in sections.iter().zip(SECTION_FLAGS) {
-        let bytes_at = if section.bytes.is_empty() { 0 } else { here(&body) };
+        let bytes_at = here(&body);
         let pointers_at = here(body.bytes(section.bytes));
         // A section's symbol has the section's index.
         for &(at, home) in &section.pointers {
@@ -62,7 +62,7 @@ pub fn object(library: &Library) -> Result<Vec<u8>> {
             .short_name(section.name)
             .u32(section.address)
             .u32(section.address)
-            .u32(section.size);
+            .u32(section.bytes.len() as u32);
         headers.u32(bytes_at).u32(pointers_at).u32(0).u16(pointers).u16(0).u32(flags);
     }
 

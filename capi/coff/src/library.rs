@@ -4,8 +4,9 @@ use anyhow::{Context, Result, bail, ensure};
 use object::elf::{R_386_32, R_386_PC32, R_386_PLT32};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SymbolKind};
 
-/// Each section, and the alignment that DJGPP's linker gives it.
-const SECTIONS: [(&str, u64); 3] = [(".text", 16), (".data", 16), (".bss", 4)];
+const SECTIONS: [&str; 2] = [".text", ".data"];
+/// What DJGPP's linker gives both. An object cannot ask for more.
+const ALIGNMENT: u64 = 16;
 
 pub struct Library<'a> {
     pub sections: Vec<Section<'a>>,
@@ -15,8 +16,6 @@ pub struct Library<'a> {
 pub struct Section<'a> {
     pub name: &'static str,
     pub address: u32,
-    pub size: u32,
-    /// None, for `.bss`.
     pub bytes: &'a [u8],
     /// Where it holds an address, and the index of the section that that is in.
     pub pointers: Vec<(u32, u32)>,
@@ -30,7 +29,7 @@ pub struct Export {
 
 impl<'a> Library<'a> {
     pub fn read(elf: &object::File<'a>) -> Result<Self> {
-        let sections = SECTIONS.iter().map(|&(name, alignment)| section(elf, name, alignment));
+        let sections = SECTIONS.iter().map(|name| section(elf, name));
         let mut exports = Vec::new();
         for symbol in elf.symbols().filter(|it| it.is_global() && it.kind() == SymbolKind::Text) {
             if symbol.name()?.starts_with("sb16_") {
@@ -44,9 +43,9 @@ impl<'a> Library<'a> {
     }
 }
 
-fn section<'a>(elf: &object::File<'a>, name: &'static str, alignment: u64) -> Result<Section<'a>> {
+fn section<'a>(elf: &object::File<'a>, name: &'static str) -> Result<Section<'a>> {
     let section = elf.section_by_name(name).with_context(|| format!("there is no {name}"))?;
-    ensure!(section.align() <= alignment, "{name} must be aligned to {} bytes", section.align());
+    ensure!(section.align() <= ALIGNMENT, "{name} must be aligned to {} bytes", section.align());
     let mut pointers = Vec::new();
     for (at, relocation) in section.relocations() {
         let RelocationTarget::Symbol(symbol) = relocation.target() else {
@@ -56,7 +55,7 @@ fn section<'a>(elf: &object::File<'a>, name: &'static str, alignment: u64) -> Re
         let home =
             symbol.section_index().with_context(|| format!("{symbol:?} is in no section"))?;
         let home = elf.section_by_index(home)?.name()?;
-        let index = SECTIONS.iter().position(|&(name, _)| name == home);
+        let index = SECTIONS.iter().position(|&name| name == home);
         let index = index.with_context(|| format!("{at:#x} points into {home}"))?;
         match relocation.flags() {
             RelocationFlags::Elf { r_type: R_386_32 } => pointers.push((at as u32, index as u32)),
@@ -65,6 +64,5 @@ fn section<'a>(elf: &object::File<'a>, name: &'static str, alignment: u64) -> Re
             other => bail!("cannot carry over {other:?} at {at:#x}"),
         }
     }
-    let (address, size) = (section.address().try_into()?, section.size().try_into()?);
-    Ok(Section { name, address, size, bytes: section.data()?, pointers })
+    Ok(Section { name, address: section.address().try_into()?, bytes: section.data()?, pointers })
 }
