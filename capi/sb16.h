@@ -168,7 +168,7 @@ typedef struct sb16_config {
     int sounds;
     /** How far ahead sb16_update plans moves, or 0 to follow the pace of updates and fills. */
     int lead_ms;
-    /** DOS: what each interrupt mixes. A multiple of 4, from 64 to 4,096. */
+    /** DOS: what each interrupt mixes. A multiple of 256, up to 2,048. */
     int buffer_frames;
     /** DOS: getenv("BLASTER"). What it leaves out, or all if it is null, is probed for. */
     const char *blaster;

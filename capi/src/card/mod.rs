@@ -41,7 +41,8 @@ pub fn open(
     let given = given.transpose().map_err(DriverError::from)?;
     let mut buffer = claim::take(block)?;
     let opened = under_segment(|| {
-        let card = Card::find(PORTS, PortDelay::new(PORTS), given, &mut buffer, &mut Listener(false));
+        let card =
+            Card::find(PORTS, PortDelay::new(PORTS), given, &mut buffer, &mut Listener(false));
         interrupts::release_all();
         let card = card?;
         engine.set_format(card.grant(engine.format()))?;

@@ -36,7 +36,8 @@ pub struct Output {
 /// Hooks the card's line. Call it under the segment.
 pub fn install(stream: Stream<X86Ports>, half_frames: usize) -> Result<(), Error> {
     let irq = stream.card().resources().irq;
-    let new = Output { stream, half_frames, clock: Bios::default(), late_in_a_row: 0, failure: None };
+    let new =
+        Output { stream, half_frames, clock: Bios::default(), late_in_a_row: 0, failure: None };
     OUTPUT.try_with(|output| *output = Some(new));
     IRQ.store(irq, Relaxed);
     UNDERRUNS.store(0, Relaxed);
