@@ -138,13 +138,16 @@ extern "C" {
 /** A flag of sb16_options: put it in the world, with distance, Doppler, walls and reverb. */
 #define SB16_3D 2
 
-/** A flag of sb16_options: the same for headphones, with front and back, and up and down. */
+/**
+ * A flag of sb16_options: the same for headphones, with front and back, and up and down.
+ * A program that uses it must credit Bill Gardner and Keith Martin, MIT Media Lab.
+ */
 #define SB16_HRTF 4
 
 /** A flag of sb16_options: fold it to mono, and delay the right side by psd_frames. */
 #define SB16_PSD 8
 
-/** A flag of sb16_options: resample it cleanly, at some thirty times the cost without MMX. */
+/** A flag of sb16_options: resample it cleanly, which under DOS takes some thirty times as long. */
 #define SB16_SINC 16
 
 /** 1 in Q16: a gain or a pitch that changes nothing, a metre, a degree or a decibel. */
@@ -252,7 +255,10 @@ int sb16_bytes_needed(const struct sb16_config *config);
  */
 int sb16_open(void *memory, size_t bytes, const struct sb16_config *config);
 
-/** Undoes sb16_open, if it is open. A card first plays out what has been mixed. It suits atexit. */
+/**
+ * Undoes sb16_open, if it is open. A card first plays out what has been mixed.
+ * It suits atexit. Do not call it from a stream's reader.
+ */
 void sb16_close(void);
 
 /**

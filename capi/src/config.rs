@@ -51,6 +51,7 @@ pub struct sb16_config {
 }
 
 /// An initialiser for `sb16_config`: 22,050 Hz 16-bit stereo, of medium size, for 128 sounds.
+#[expect(clippy::zero_ptr, reason = "cbindgen can write a cast, but not a call")]
 pub const SB16_CONFIG_DEFAULTS: sb16_config = sb16_config {
     version: SB16_VERSION,
     flags: 0,

@@ -15,10 +15,11 @@ pub const SB16_LOOP: c_int = 1;
 /// A flag of `sb16_options`: put it in the world, with distance, Doppler, walls and reverb.
 pub const SB16_3D: c_int = 2;
 /// A flag of `sb16_options`: the same for headphones, with front and back, and up and down.
+/// A program that uses it must credit Bill Gardner and Keith Martin, MIT Media Lab.
 pub const SB16_HRTF: c_int = 4;
 /// A flag of `sb16_options`: fold it to mono, and delay the right side by `psd_frames`.
 pub const SB16_PSD: c_int = 8;
-/// A flag of `sb16_options`: resample it cleanly, at some thirty times the cost without MMX.
+/// A flag of `sb16_options`: resample it cleanly, which under DOS takes some thirty times as long.
 pub const SB16_SINC: c_int = 16;
 
 /// How to play a sound. Start from `SB16_OPTIONS_DEFAULTS`.

@@ -94,6 +94,14 @@ impl Session {
     }
 }
 
+/// Once this has returned, no fill uses the old mixer.
+pub(crate) fn set_mixer(mut mixer: Option<Mixer>) -> Result<(), Error> {
+    while MIXER.try_with(|shared| *shared = mixer.take()).is_none() {
+        crate::card::wait_for_fill()?;
+    }
+    Ok(())
+}
+
 /// Runs a call that may find the library closed, and keeps the message of its error.
 pub(crate) fn enter(call: impl FnOnce(&mut Option<Session>) -> Result<c_int, Error>) -> c_int {
     SESSION.try_with(|session| call(session).unwrap_or_else(report)).unwrap_or(SB16_ERROR_BUSY)

@@ -68,24 +68,20 @@ pub unsafe extern "C" fn sb16_open(
             card::open(engine, blaster, half_frames, memory.addr()..memory.addr() + bytes)?;
         }
         engine.set_lead(lead_ms.map(Time::millis));
-        let mut mixer = Some(mixer);
-        while MIXER.try_with(|shared| *shared = mixer.take()).is_none() {
-            card::wait_for_fill()?;
-        }
+        session::set_mixer(Some(mixer)).inspect_err(|_| card::close())?;
         *open = Some(session);
         Ok(SB16_OK)
     })
 }
 
-/// Undoes `sb16_open`, if it is open. A card first plays out what has been mixed. It suits `atexit`.
+/// Undoes `sb16_open`, if it is open. A card first plays out what has been mixed.
+/// It suits `atexit`. Do not call it from a stream's reader.
 #[unsafe(no_mangle)]
 pub extern "C" fn sb16_close() {
     // Even if a signal has cut another call short, DOS must get its interrupt back.
     card::close();
     enter(|open| {
-        while MIXER.try_with(|shared| *shared = None).is_none() {
-            card::wait_for_fill()?;
-        }
+        session::set_mixer(None)?;
         stream::forget(|_| true);
         *open = None;
         Ok(SB16_OK)

@@ -41,8 +41,7 @@ pub fn open(
     let given = given.transpose().map_err(DriverError::from)?;
     let mut buffer = claim::take(block)?;
     let opened = under_segment(|| {
-        let card =
-            Card::find(PORTS, PortDelay::new(PORTS), given, &mut buffer, &mut Listener(false));
+        let card = Card::find(PORTS, PortDelay::new(PORTS), given, &mut buffer, &mut Listener);
         interrupts::release_all();
         let card = card?;
         engine.set_format(card.grant(engine.format()))?;
@@ -97,18 +96,17 @@ pub fn abort() -> ! {
     unsafe { core::arch::asm!("ud2", options(noreturn)) }
 }
 
-/// Notes interrupts while the driver probes. It holds whether it has begun to.
-struct Listener(bool);
+/// Notes interrupts while the driver probes.
+struct Listener;
 
 impl Host for Listener {
     fn announce(&mut self, _: Probe) {}
 
     fn take_irqs(&mut self) -> u16 {
-        if !core::mem::replace(&mut self.0, true) {
-            // A line that cannot be had is one that the card is not found on.
-            IRQS.iter().for_each(|&line| _ = interrupts::listen(line));
-        }
-        interrupts::take_fired()
+        let fired = interrupts::take_fired();
+        // Each time, as a line that fires is masked. One that cannot be had just stays quiet.
+        IRQS.iter().for_each(|&line| _ = interrupts::listen(line));
+        fired
     }
 }
 

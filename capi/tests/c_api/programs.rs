@@ -55,3 +55,9 @@ fn every_call_gives_the_bits_that_rust_gives() {
 fn it_serves_c_plus_plus_too() {
     assert_same(&run("g++", "-std=c++98", "example.c"), &twins::example(FORMAT));
 }
+
+#[test]
+fn only_the_headers_names_are_global() {
+    let listing = output(Command::new("nm").arg("-g").arg(BUILT.join("host/libsb16.a")));
+    twins::assert_exports_the_header(&String::from_utf8(listing).unwrap());
+}

@@ -1,4 +1,6 @@
-//! What the C programs do, written on the Rust engine. The emulator tests share this file.
+//! What the C programs do, written on the Rust engine, and checks that the DOS tests share.
+
+use std::collections::BTreeSet;
 
 use sb16::engine::{
     Angle, Cone, Door, Engine, EngineError, Gain, Group, Material, Mixer, Pan, Pitch, Play, Point,
@@ -147,6 +149,20 @@ fn world(twin: &mut Twin, hiss: SoundId) -> Result<(), Box<dyn std::error::Error
     twin.step(|it| it.tilt_listener(Angle::from_degrees(30), Angle::from_degrees(-15), ms(40)));
     twin.step(|it| it.reset_except(spared))?;
     Ok(twin.step(Engine::reset)?)
+}
+
+/// Asserts that `nm -g` lists the header's functions, and that the library defines no other name.
+#[track_caller]
+pub fn assert_exports_the_header(listing: &str) {
+    let lines = listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    let defined = lines.filter_map(|words| Some(words.get(2)?.trim_start_matches('_')));
+    let prototypes = include_str!("../../sb16.h")
+        .lines()
+        .filter(|line| line.starts_with(char::is_alphabetic) && !line.starts_with("typedef"));
+    let declared = prototypes.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next());
+    let (defined, declared): (BTreeSet<_>, BTreeSet<_>) = (defined.collect(), declared.collect());
+    assert!(declared.contains("sb16_open"));
+    assert_eq!(defined, declared);
 }
 
 /// Says where two sounds part, rather than printing both.

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include "sb16.h"
 
-#define FRAMES 30000
+#define SECONDS 6
 
 static char memory[1000000];
 static short hum[100];
@@ -69,18 +69,20 @@ static int play(void)
 {
     static sb16_config config = SB16_CONFIG_DEFAULTS;
     sb16_voice voice;
-    int result;
+    int result, early = 0;
 
     config.blaster = getenv("BLASTER");
     if ((result = sb16_open(memory, sizeof memory, &config)) < 0) return result;
     fputs(sb16_card_name(), stdout);
     show("\nbits ", (unsigned)sb16_query(SB16_BITS));
     seed = 1;
-    frames_left = FRAMES;
+    frames_left = SECONDS * 22050;
     voice = sb16_play(sb16_load_stream(read_noise, NULL, 22050, 1));
     if (getenv("CROWD")) add_crowd();
-    while ((result = sb16_update()) == SB16_OK && sb16_is_playing(voice) > 0) {}
+    while ((result = sb16_update()) == SB16_OK && sb16_is_playing(voice) > 0)
+        if (sb16_tell(voice) < SECONDS * 500) early = sb16_query(SB16_UNDERRUNS);
     show("underruns ", (unsigned)sb16_query(SB16_UNDERRUNS));
+    show("in the second half ", (unsigned)(sb16_query(SB16_UNDERRUNS) - early));
     show("shed ", (unsigned)sb16_query(SB16_SHED));
     return result;
 }
