@@ -50,7 +50,8 @@ fn sections() -> [Range<usize>; 2] {
 pub fn take(block: Range<usize>) -> Result<DmaBuffer, Error> {
     // SAFETY: DJGPP gives its segments one base, and the manual forbids the `sbrk` that moves it.
     // The library is not open, so there is no other segment.
-    let segment: &Segment = unsafe { (*(&raw mut SEGMENT)).insert(Segment::new()?) };
+    unsafe { SEGMENT = Some(Segment::new()?) };
+    let segment = segment().ok_or(Error::Lock)?;
     let take = |claim: &mut Claim| {
         for range in sections().into_iter().chain([block]) {
             let start = segment.linear(core::ptr::without_provenance::<u8>(range.start));

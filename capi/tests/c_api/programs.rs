@@ -12,7 +12,8 @@ const WARNINGS: [&str; 6] =
 
 static BUILT: LazyLock<&Path> = LazyLock::new(|| {
     let folder = Path::new(concat!(env!("CARGO_TARGET_TMPDIR"), "/capi-host"));
-    output(Command::new(Path::new(PACKAGE).join("build")).arg("--host").arg(folder));
+    let mut build = Command::new(Path::new(PACKAGE).join("build"));
+    output(build.env("CARGO_TARGET_DIR", folder.ancestors().nth(2).unwrap()).arg("--host").arg(folder));
     folder
 });
 
