@@ -22,7 +22,7 @@ fn desk(source: &str) -> Desk {
 
 /// What `card.c` prints, after `lines`, and what it plays. It opens the card twice.
 fn play(desk: &Desk, settings: &str, lines: &[&str]) -> (String, Audio) {
-    let lines = [lines, &["HOST", "record GAME"]].concat();
+    let lines = [lines, &["HOST", "record GAME > SAID.TXT"]].concat();
     let mut recordings = dos::run(desk, Manager::Xms, &format!("{AT_ITS_RATE}\n{settings}"), &lines);
     let said = read_text(desk, "SAID.TXT");
     assert_eq!(said.matches("restored 1").count(), 2, "{said}");
