@@ -49,7 +49,8 @@ SECTIONS {
 
     /* While the kernel is unpacked, its operands lie between SB16.SYS and the disk. */
     __operands = 0x100000 + 256K;
-    __disk_start = 0x100000 + 512K;
+    __operands_end = 0x100000 + 512K;
+    __disk_start = __operands_end;
 
     /* Above all the memory that is used: pc/memory.rs maps free pages here. */
     .bss 16M (NOLOAD) : {

@@ -1,9 +1,13 @@
-//! Builds the kernel, checks that a 386 can run it, and packs it into the floppy's two pieces.
+//! Builds the kernel and `SB16.EXE`, checks that a 386 can run them, and packs them.
 
 #[path = "build/compile.rs"]
 mod compile;
+#[path = "build/exe.rs"]
+mod exe;
 #[path = "build/image.rs"]
 mod image;
+#[path = "build/linked.rs"]
+mod linked;
 #[path = "build/opcode.rs"]
 mod opcode;
 #[path = "build/pack.rs"]
@@ -22,6 +26,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use linked::Linked;
 
 fn main() -> ExitCode {
     let Err(error) = build() else { return ExitCode::SUCCESS };
@@ -34,7 +39,7 @@ fn build() -> Result<()> {
     let package = env::var_os("CARGO_MANIFEST_DIR").context("CARGO_MANIFEST_DIR is not set")?;
     let workspace = Path::new(&package).parent().context("no workspace")?;
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
-    for input in ["Cargo.toml", "Cargo.lock", "src", "boot"] {
+    for input in ["Cargo.toml", "Cargo.lock", "src", "boot", "dos"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
@@ -42,13 +47,25 @@ fn build() -> Result<()> {
 
     // Tests, clippy and rustdoc each get an `OUT_DIR`, and so would each build the same kernel.
     let kernel_dir = env::var_os("SB16_KERNEL_DIR").map_or(out.join("target"), PathBuf::from);
-    let elf_bytes = compile::kernel(workspace, &kernel_dir)?;
-    let elf = object::File::parse(&*elf_bytes)?;
-    scan::check(&elf)?;
-    stack::check(&elf)?;
-    let image = image::Image::cut(&elf)?;
+    let [kernel, stub, program] = compile::programs(workspace, &kernel_dir)?;
+    for (bytes, has_own_stack) in [(&kernel, true), (&stub, false), (&program, true)] {
+        let elf = object::File::parse(&**bytes)?;
+        scan::check(&elf)?;
+        if has_own_stack {
+            stack::check(&elf)?;
+        }
+    }
+    let image = image::Image::cut(&Linked::parse(&kernel)?)?;
+    let exe = exe::join(&Linked::parse(&stub)?, &Linked::parse(&program)?)?;
 
-    fs::write(out.join("boot-sector.bin"), image.boot_sector)?;
-    fs::write(out.join("sb16.sys"), image.system_file)?;
-    Ok(fs::write(out.join("kernel.elf"), &elf_bytes)?)
+    let outputs = [
+        ("boot-sector.bin", image.boot_sector),
+        ("sb16.sys", image.system_file),
+        ("kernel.elf", kernel),
+        ("sb16.exe", exe),
+        // For the tests that make it crash.
+        ("stub.elf", stub),
+        ("program.elf", program),
+    ];
+    Ok(outputs.into_iter().try_for_each(|(name, bytes)| fs::write(out.join(name), bytes))?)
 }

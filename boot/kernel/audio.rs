@@ -1,4 +1,4 @@
-//! Joins the driver to the mixer, in the card's interrupt handler.
+//! Joins the driver to the mixer, in the card's interrupt handler. `SB16.EXE` shares this file.
 
 use core::mem::MaybeUninit;
 
@@ -7,18 +7,18 @@ use sb16::engine::{Engine, Mixer};
 use sb16::scene::Sequencer;
 use sb16::signal::BLOCK_FRAMES;
 use sb16_boot::engine_size::COMPACT;
-use sb16_boot::hardware::{Stream, StreamStatus};
+use sb16_boot::hardware::{LogLine, Stream, StreamStatus};
 
 use crate::load;
 use crate::pc::cpu::Cpu;
-use crate::pc::{Lock, interrupts, pic, pit};
+use crate::pc::{Lock, interrupts, log, pic, pit};
 
 static SEQUENCER: Lock<Sequencer> = Lock::new(Sequencer::new());
 static MIXER: Lock<Option<Mixer>> = Lock::new(None);
-static OUTPUT: Lock<Option<Output>> = Lock::new(None);
+pub static OUTPUT: Lock<Option<Output>> = Lock::new(None);
 
-struct Output {
-    stream: Stream,
+pub struct Output {
+    pub stream: Stream,
     cpu: Cpu,
 }
 
@@ -83,7 +83,7 @@ impl Audio {
     }
 
     pub fn watch(&mut self, update: &mut dyn FnMut()) -> Result<StreamStatus, DriverError> {
-        let now_ms = pit::ticks().wrapping_mul(1000 / pit::TICKS_PER_SECOND);
+        let now_ms = pit::now_ms();
         let watched = self.with_irq_masked(|| {
             try_with_output(|Output { stream, cpu }, mixer| {
                 let recovery = stream.watch(now_ms, filler(mixer, *cpu, update))?;
@@ -92,11 +92,12 @@ impl Audio {
         });
         let (recovery, halves, underruns) =
             watched.unwrap_or(Err(DriverError::NotStarted)).inspect_err(|_| self.detach())?;
-        match recovery {
-            None => {}
-            Some(Recovery::LostIrq) => defmt::warn!("watchdog: made up for a lost IRQ"),
-            Some(Recovery::ByteChannel) => defmt::warn!("watchdog: fell back to 8-bit DMA"),
-            Some(_) => defmt::warn!("watchdog: restarted the card"),
+        if let Some(recovery) = recovery {
+            log::write(LogLine::Warning(match recovery {
+                Recovery::LostIrq => "watchdog: made up for a lost IRQ",
+                Recovery::ByteChannel => "watchdog: fell back to 8-bit DMA",
+                _ => "watchdog: restarted the card",
+            }));
         }
         Ok(StreamStatus { halves, underruns, load_percent: load::percent(), peaks: load::peaks() })
     }

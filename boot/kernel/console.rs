@@ -2,7 +2,7 @@
 
 use core::fmt::Display;
 
-use sb16_boot::display::{Keys, Screen, Style, notice};
+use sb16_boot::display::{Keys, Platform, Screen, Style, notice};
 use sb16_boot::text::clipped;
 
 use crate::pc::display;
@@ -20,7 +20,7 @@ pub fn report(heading: &str, cause: &dyn Display, keys: Keys) {
 
 fn draw(heading: &str, style: Style, text: &str, keys: Keys) {
     Screen::with_blank(&mut |screen| {
-        notice(screen, heading, style, text, keys);
+        notice(screen, &Platform::BARE, heading, style, text, keys);
         display::show(screen);
     });
 }

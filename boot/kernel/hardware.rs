@@ -1,13 +1,13 @@
-//! The real PC, as the screens see it.
+//! The real PC, as the screens see it. `SB16.EXE` shares this file.
 
 use sb16::driver::{DriverError, IRQS};
 use sb16::engine::{Gain, Mixer};
-use sb16_boot::display::Screen;
+use sb16_boot::display::{Platform, Screen};
 use sb16_boot::hardware::{Bus, Hardware, Key, LogLine, Stream, StreamStatus};
 
 use crate::audio::Audio;
 use crate::load;
-use crate::pc::{display, interrupts, keyboard, pci, pic, pit, serial};
+use crate::pc::{self, display, interrupts, keyboard, log, pci, pit};
 
 pub struct RealHardware {
     pub audio: Audio,
@@ -15,6 +15,10 @@ pub struct RealHardware {
 }
 
 impl Hardware for RealHardware {
+    fn platform(&self) -> &'static Platform {
+        &pc::PLATFORM
+    }
+
     fn bus(&self) -> &'static Bus {
         self.bus
     }
@@ -26,12 +30,12 @@ impl Hardware for RealHardware {
     fn take_irqs(&mut self) -> u16 {
         let fired = interrupts::take_fired();
         // A line with no handler is masked each time that it fires.
-        IRQS.iter().copied().for_each(pic::unmask);
+        IRQS.iter().copied().for_each(interrupts::listen);
         fired
     }
 
     fn stop_listening(&mut self) {
-        IRQS.iter().copied().for_each(pic::mask);
+        IRQS.iter().copied().for_each(interrupts::detach);
     }
 
     fn replace_stream(&mut self, stream: Option<Stream>) -> Option<Stream> {
@@ -92,33 +96,10 @@ impl Hardware for RealHardware {
     }
 
     fn log(&mut self, line: LogLine) {
-        match line {
-            LogLine::Screen { title } => defmt::info!("screen: {=str}", title),
-            LogLine::SceneStarted { name, format } => defmt::info!(
-                "scene started: {=str} rate={} bits={} channels={}",
-                name,
-                format.rate_hz,
-                format.bits.count(),
-                format.channels.count()
-            ),
-            LogLine::SceneEnded { frames, underruns, late, shed } => defmt::info!(
-                "scene ended: frames={} underruns={} late={} shed={}",
-                frames,
-                underruns,
-                late,
-                shed
-            ),
-            LogLine::SceneStopped { frame } => {
-                defmt::info!("scene stopped by Esc at frame {}", frame)
-            }
-            LogLine::LoadingStopped => defmt::info!("loading stopped by Esc"),
-            LogLine::Note(text) => defmt::info!("{=str}", text),
-            LogLine::Warning(text) => defmt::warn!("{=str}", text),
-            LogLine::Failure(text) => defmt::error!("{=str}", text),
-        }
+        log::write(line);
     }
 
     fn send(&mut self, text: &str) -> bool {
-        serial::send_text(text)
+        log::send_text(text)
     }
 }

@@ -1,4 +1,5 @@
-//! Times the mixer, which tells it when to shed work, and meters what it mixes.
+//! Times the mixer, which tells it when to shed work, and meters what it mixes. `SB16.EXE`
+//! shares this file.
 
 use core::sync::atomic::{AtomicBool, AtomicU16, AtomicU32, Ordering::Relaxed};
 

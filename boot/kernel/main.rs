@@ -16,7 +16,8 @@ use sb16::config::{self, Config};
 use sb16::driver::{BASE_PORTS, Blaster};
 use sb16::spatial::Registry;
 use sb16_boot::context::{Context, LONG_HALF_FRAMES};
-use sb16_boot::fat::{self, Volume};
+use sb16_boot::disk;
+use sb16_boot::fat::Volume;
 use sb16_boot::hardware::Key;
 use sb16_boot::text::clipped;
 use sb16_boot::ui::Shell;
@@ -64,7 +65,7 @@ fn read_config(disk: &Volume) -> Config {
     };
     match disk.read(config::FILE_NAME) {
         Ok(text) => Config::parse(text, &Registry::BUILT_IN).unwrap_or_else(|error| refuse(&error)),
-        Err(fat::Error::NotFound) => Config::default(),
+        Err(disk::Error::NotFound) => Config::default(),
         Err(error) => refuse(&error),
     }
 }

@@ -49,6 +49,7 @@ loader:
     call16 print
     call16 measure_memory
     call16 .Lread_fat
+    call16 .Lskip_dos_program
     call16 .Lfind_disk_end
     call16 .Lcheck_memory
     call16 .Lcopy_disk
@@ -114,7 +115,7 @@ loader:
 .Ldone:
     ret16
 
-// AX = the FAT's entry for cluster AX. Changes BX.
+// AX = the FAT's entry for cluster AX, and BX = its offset.
 .Lfat_entry:
     imul bx, ax, 3
     shr bx, 1
@@ -124,6 +125,32 @@ loader:
 .Leven_entry:
     and ax, 0xFFF
     ret16
+
+// SB16.EXE is of no use here, and takes seconds to read. If it is listed beside SB16.SYS, in the
+// sector that the boot sector has left in the buffer, our copy of the FAT shows it as free.
+.Lskip_dos_program:
+    mov bx, offset TRACK_BUFFER - 32
+.Lnext_root_entry:
+    add bx, 32
+    cmp bx, offset TRACK_BUFFER + 512
+    jae .Ldone
+    mov si, offset .Ldos_program
+    mov di, bx
+    mov cx, 11
+    repe cmpsb
+    jne .Lnext_root_entry
+    mov ax, [bx + 26]
+.Lfree_cluster:
+    lea cx, [eax - 2]
+    cmp cx, offset BAD_CLUSTER - 2
+    jae .Ldone
+    call16 .Lfat_entry
+    and cx, 1
+    shl cx, 2
+    mov dx, 0xF000
+    rol dx, cl
+    and [bx + FAT_BUFFER], dx
+    jmp .Lfree_cluster
 
 // Sets the zero flag if sector AX is in a free or bad cluster. Keeps all registers.
 .Lis_unused:
@@ -287,6 +314,7 @@ high_memory_end: .long 0
 .Ldisk_end:      .long 0
 .Lused_sectors:  .word 0
 
+.Ldos_program: .ascii "SB16    EXE"
 .Lloading:  .asciz "Loading sb16 00%"
 .Lprogress: .ascii "\b\b\b"
 .Lpercent:  .asciz "00%"

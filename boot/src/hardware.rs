@@ -1,11 +1,11 @@
-//! What the screens need of the PC. The kernel supplies it, and host tests a stand-in.
+//! What the screens need of the PC. The kernel and `SB16.EXE` supply it, and host tests a stand-in.
 
 use embedded_hal::delay::DelayNs;
 use sb16::Format;
 use sb16::driver::{self, DriverError, Ports};
 use sb16::engine::{Gain, Mixer};
 
-use crate::display::Screen;
+use crate::display::{Platform, Screen};
 
 /// Goes before plain text on the serial line. It ends any escape sequence, and any shift to another
 /// character set, that a terminal has seen in the binary log.
@@ -16,6 +16,8 @@ pub type Stream = driver::Stream<&'static Bus, &'static Bus>;
 
 /// The bus, the mixer in the card's interrupt, the clock, the keyboard, the display and the log.
 pub trait Hardware {
+    /// What it is.
+    fn platform(&self) -> &'static Platform;
     /// The ISA bus.
     fn bus(&self) -> &'static Bus;
     /// Reads PCI configuration space at `bus << 16 | device << 11 | function << 8 | register`.

@@ -1,12 +1,13 @@
-//! The parts of the sb16 kernel that need no hardware, where host tests can reach them.
+//! The parts of the kernel and of `SB16.EXE` that need no hardware, where host tests can reach them.
 //!
-//! There are five layers, and each uses only those before it: [`display`], [`hardware`], [`context`],
-//! [`doctor`] and [`ui`]. The other modules use none of them.
+//! There are six layers, and each uses only those before it: [`display`], [`hardware`], [`disk`] with
+//! [`fat`] and [`sounds`], [`context`], [`doctor`] and [`ui`]. The other modules use none of them.
 
 #![no_std]
 #![forbid(unsafe_code)]
 
 pub mod context;
+pub mod disk;
 pub mod display;
 pub mod doctor;
 pub mod engine_size;

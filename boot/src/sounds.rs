@@ -6,7 +6,11 @@ use sb16::Channels;
 use sb16::engine::{Engine, EngineError, Playable};
 use sb16::sound::{Sound, SoundError, SoundFile};
 
-use crate::fat::{self, Name, Volume};
+use crate::disk::{self, Disk, Request};
+use crate::fat::Name;
+
+/// A sound that can be played.
+pub type Loaded = (Playable, SoundInfo);
 
 /// What the screens tell of a loaded sound.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +23,8 @@ pub struct SoundInfo {
     pub frames: usize,
     /// Whether the file marks a loop other than the whole sound played forward.
     pub has_loop_points: bool,
+    /// Whether that loop is a ping-pong or backward one.
+    pub needs_unrolling: bool,
     /// How the file stores them: `16-bit`, `IMA ADPCM`.
     pub encoding: &'static str,
     /// What to tell the user, after the file's name and a colon.
@@ -26,12 +32,23 @@ pub struct SoundInfo {
 }
 
 impl SoundInfo {
-    fn new(file: &SoundFile, sound: Sound) -> Self {
+    pub(crate) const NONE: Self = Self {
+        rate_hz: 0,
+        channels: Channels::Mono,
+        frames: 0,
+        has_loop_points: false,
+        needs_unrolling: false,
+        encoding: "",
+        warning: None,
+    };
+
+    pub(crate) fn new(file: &SoundFile, sound: Sound) -> Self {
         Self {
             rate_hz: sound.rate_hz(),
             channels: sound.channels(),
             frames: sound.frames(),
             has_loop_points: sound.unrolled().loop_points() != (0..sound.frames()),
+            needs_unrolling: file.unrolled_samples() != 0,
             encoding: file.encoding_name(),
             warning: file.is_cut_off().then_some(CUT_OFF),
         }
@@ -56,7 +73,7 @@ pub enum Unrolling {
 pub enum LoadError {
     /// The file cannot be read.
     #[error(transparent)]
-    Disk(#[from] fat::Error),
+    Disk(#[from] disk::Error),
     /// The file is not a sound that we know.
     #[error(transparent)]
     Sound(#[from] SoundError),
@@ -80,64 +97,62 @@ impl From<EngineError> for LoadError {
 const CUT_OFF: &str = "the file is cut off; what there is of it will play";
 const NOT_UNROLLED: &str = "too little memory to turn its loop; it will loop forward";
 
-/// Plays the file at `path` where it lies if it can, and otherwise decodes it into `engine`.
+/// Readies the file at `path` to be played on `engine`.
 ///
 /// `SONG.WAV` stands in for a missing `SONG.MP3`, since `sb16 image` renames what it converts.
-/// `progress` is told the samples decoded and those in all, and may stop the work.
+/// The other arguments are those of a [`Request`].
 pub fn load(
-    volume: &Volume<'static>,
+    disk: &dyn Disk,
     engine: &mut Engine,
     path: &str,
     unrolling: &mut Unrolling,
+    plays_once: bool,
     progress: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
-) -> Result<(Playable, SoundInfo), LoadError> {
-    let bytes = match (volume.read(path), converted_name(path)) {
-        (Err(fat::Error::NotFound), Some(converted)) => volume.read(&converted),
-        (read, _) => read,
+) -> Result<Loaded, LoadError> {
+    let mut load =
+        |path: &str, unrolls| disk.load(engine, path, Request { unrolls, plays_once, progress });
+    let mut attempt = |unrolls| match (load(path, unrolls), converted_name(path)) {
+        (Err(LoadError::Disk(disk::Error::NotFound)), Some(converted)) => load(&converted, unrolls),
+        (loaded, _) => loaded,
     };
-    let file = SoundFile::parse(bytes?)?;
-    let needs_unrolling = file.unrolled_samples() != 0;
-    if needs_unrolling && *unrolling != Unrolling::Off {
-        match decode(&file, engine, file.unrolled_samples(), progress) {
+    if *unrolling != Unrolling::Off {
+        match attempt(true) {
             Err(LoadError::Memory(_)) => {}
-            loaded => return loaded.inspect(|_| *unrolling = Unrolling::Used),
+            loaded @ Ok((_, SoundInfo { needs_unrolling: true, .. })) => {
+                *unrolling = Unrolling::Used;
+                return loaded;
+            }
+            loaded => return loaded,
         }
     }
-    let loaded = match file.in_place() {
-        Some(sound) => Ok((sound.into(), SoundInfo::new(&file, sound))),
-        None => decode(&file, engine, 0, progress),
-    };
+    let loaded = attempt(false);
     if matches!(loaded, Err(LoadError::Memory(_))) && *unrolling == Unrolling::Used {
         *unrolling = Unrolling::CausedShortage;
     }
     let (sound, info) = loaded?;
-    let warning = needs_unrolling.then_some(NOT_UNROLLED).or(info.warning);
+    let warning = info.needs_unrolling.then_some(NOT_UNROLLED).or(info.warning);
     Ok((sound, SoundInfo { warning, ..info }))
 }
 
-/// Gives the engine what cannot play from the disk: decoded samples, and so many of an unrolled loop.
-#[inline(never)]
-fn decode(
-    file: &SoundFile<'static>,
-    engine: &mut Engine,
-    unrolled_samples: usize,
-    progress: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
-) -> Result<(Playable, SoundInfo), LoadError> {
-    let samples = if file.in_place().is_some() { 0 } else { file.decoded_samples() };
-    let mut info = SoundInfo::new(file, Sound::from_i16(&[], 0, Channels::Mono));
-    let id = engine.load_with(samples.saturating_add(unrolled_samples), |memory| {
-        let (plain, unrolled) = memory.split_at_mut(samples);
-        let mut sound = match file.in_place() {
-            Some(sound) => sound,
-            None => file.decode_reporting(plain, &mut |done| progress(done, samples))?,
-        };
-        if unrolled_samples != 0 {
-            sound = file.unroll(sound, unrolled)?;
-        }
-        info = SoundInfo::new(file, sound);
-        Ok::<_, LoadError>(sound)
-    })?;
-    Ok((id.into(), info))
+/// The memory that `file` needs besides itself.
+pub(crate) fn samples_needed(file: &SoundFile, unrolls: bool) -> usize {
+    let decoded = if file.in_place().is_some() { 0 } else { file.decoded_samples() };
+    decoded.saturating_add(if unrolls { file.unrolled_samples() } else { 0 })
+}
+
+/// Puts what cannot play from the file into `memory`, which is [as long as needed](samples_needed).
+pub(crate) fn decode<'m>(
+    file: &SoundFile<'m>,
+    memory: &'m mut [i16],
+    request: Request,
+) -> Result<Sound<'m>, SoundError> {
+    let samples = samples_needed(file, false);
+    let (plain, unrolled) = memory.split_at_mut(samples);
+    let sound = match file.in_place() {
+        Some(sound) => sound,
+        None => file.decode_reporting(plain, &mut |done| (request.progress)(done, samples))?,
+    };
+    if unrolled.is_empty() { Ok(sound) } else { file.unroll(sound, unrolled) }
 }
 
 fn converted_name(path: &str) -> Option<Name> {

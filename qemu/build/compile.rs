@@ -1,4 +1,4 @@
-//! Runs Cargo for the kernel, apart from the build that runs this script.
+//! Runs Cargo for the kernel and `SB16.EXE`, apart from the build that runs this script.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -32,8 +32,8 @@ const SIZE_FLAGS: [&str; 5] = [
     "-Zfmt-debug=none",
 ];
 
-/// Builds the kernel under `target_dir`, and returns its ELF file.
-pub fn kernel(workspace: &Path, target_dir: &Path) -> Result<Vec<u8>> {
+/// Builds under `target_dir`, and returns the ELF files of the kernel, the DOS stub and the DOS program.
+pub fn programs(workspace: &Path, target_dir: &Path) -> Result<[Vec<u8>; 3]> {
     require_rust_src()?;
 
     let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);
@@ -44,7 +44,14 @@ pub fn kernel(workspace: &Path, target_dir: &Path) -> Result<Vec<u8>> {
     }
     let status = cargo
         .current_dir(workspace)
-        .args(["build", "--locked", "--package=sb16-boot", "--features=kernel", "--profile=kernel"])
+        .args([
+            "build",
+            "--locked",
+            "--profile=kernel",
+            "--package=sb16-boot",
+            "--package=sb16-dos",
+        ])
+        .arg("--features=sb16-boot/kernel,sb16-dos/program")
         .args(["--target=boot/i386-sb16.json", "-Zjson-target-spec"])
         .args(["-Zbuild-std=core", "-Zbuild-std-features=compiler-builtins-mem,optimize_for_size"])
         .args(["-Ztrim-paths", "--config=profile.kernel.trim-paths=true"])
@@ -60,7 +67,8 @@ pub fn kernel(workspace: &Path, target_dir: &Path) -> Result<Vec<u8>> {
         .status()
         .context("cannot run Cargo")?;
     ensure!(status.success(), "the kernel did not build");
-    Ok(fs::read(target_dir.join("i386-sb16/kernel/sb16-kernel"))?)
+    let read = |name| fs::read(target_dir.join("i386-sb16/kernel").join(name));
+    Ok([read("sb16-kernel")?, read("sb16-stub")?, read("sb16-exe")?])
 }
 
 fn require_rust_src() -> Result<()> {

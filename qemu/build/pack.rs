@@ -1,4 +1,4 @@
-//! Packs the kernel for `lzma.s` and `join.s` in `boot/loader/`.
+//! Packs the kernel, or the DOS program, for `lzma.s` and `join.s` in `boot/loader/`.
 
 use std::io::Write;
 use std::ops::Range;
@@ -6,8 +6,8 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use lzma_rust2::{LzmaOptions, LzmaWriter};
 
-use crate::opcode::Field;
-use crate::split::Split;
+use super::opcode::Field;
+use super::split::Split;
 
 const LONGEST_INSTRUCTION: usize = 15;
 
@@ -25,7 +25,7 @@ pub fn kernel(image: &[u8], code: Range<usize>, operands: Range<usize>) -> Resul
         positions[index] = position;
         position += fields[index].len();
     }
-    ensure!(position <= operands.end, "move __operands down in boot/kernel.ld: they do not fit");
+    ensure!(position <= operands.end, "the linker script leaves too little room at __operands");
 
     let data = &image[code.len()..];
     // The instructions are joined in place, and what is written must not catch up with what is
@@ -63,4 +63,9 @@ fn part(bytes: &[u8], address: usize, unit: usize) -> Result<Vec<u8>> {
 
 fn words(values: &[usize]) -> Vec<u8> {
     values.iter().flat_map(|&value| (value as u32).to_le_bytes()).collect()
+}
+
+/// What the kernel's unpacker and the DOS stub make of `bytes`, to tell that they are whole.
+pub fn sum(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0, |sum, &byte| sum.rotate_right(1).wrapping_add(byte.into()))
 }

@@ -19,10 +19,11 @@ pub enum Level {
 }
 
 /// The modules whose code runs only after detection has found what it needs.
-const CHOSEN_BY_DETECTION: [(&str, Level); 3] = [
+const CHOSEN_BY_DETECTION: [(&str, Level); 4] = [
     ("sb16::signal::mmx::", Level::Mmx),
     ("sb16::signal::sse2::", Level::Sse2),
     ("sb16_kernel::pc::cpu::guarded::", Level::Sse2),
+    ("sb16_exe::pc::cpu::guarded::", Level::Sse2),
 ];
 
 /// Fails, naming each routine and instruction, if any code asks for more than its level.
@@ -30,8 +31,8 @@ pub fn check(elf: &object::File) -> Result<()> {
     let mut faults = Vec::new();
     for section in elf.sections().filter(|section| section.kind() == SectionKind::Text) {
         let (bitness, level) = match section.name()? {
-            ".sector.text" | ".loader.entry" => (16, Level::I8086),
-            ".loader.text" => (16, Level::I386),
+            ".sector.text" | ".loader.entry" | ".stub.entry" => (16, Level::I8086),
+            ".loader.text" | ".real.text" => (16, Level::I386),
             _ => (32, Level::I386),
         };
         for instruction in beyond(level, bitness, section.address(), section.data()?) {

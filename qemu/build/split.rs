@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::opcode::{Field, Opcode};
+use super::opcode::{Field, Opcode};
 
 /// The number that stands for no opcode. The byte beside it is taken as it is.
 const PLAIN_BYTE: u8 = 0;

@@ -9,7 +9,7 @@
 //! | `bench`, [`capture`] | boot a disk, to measure or record it |
 //! | [`disk`], `demo` | choose files, and write and read images |
 //! | [`emulator`], `scene` | play a scene, in an emulated PC or on the host |
-//! | [`audio`], [`kernel`] | convert and plot sounds; hold the kernel and decode its log |
+//! | [`audio`], [`kernel`], [`dos`] | convert and plot sounds; hold the kernel and decode its log; hold `SB16.EXE` |
 //! | `host` | files, signals and the terminal |
 
 // These panic on a closed stream, and pass control characters on: use `host::terminal`.
@@ -21,6 +21,7 @@ pub mod capture;
 mod cli;
 mod demo;
 pub mod disk;
+pub mod dos;
 pub mod emulator;
 mod host;
 pub mod kernel;

@@ -42,6 +42,8 @@ pub(super) fn rebuild(
         return Err(EngineError::OutOfMemory { needed, free: block.len() });
     }
     let added = state.storage.added_regions();
+    // SAFETY: the mixer is replaced before it can run again. A stream may hold a file to close.
+    unsafe { state.storage.free_all() };
     // SAFETY: these two handles are all that point into the block, and both are replaced.
     let rebuilt = build_in(unsafe { block.as_mut() }, build);
     // With the block half written, there would be no engine to go on with.

@@ -246,8 +246,7 @@ impl Storage {
 
     /// # Safety
     ///
-    /// The mixer must be gone.
-    #[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+    /// The mixer must never run again.
     pub unsafe fn free_all(&mut self) {
         // SAFETY: the caller vouches for the mixer, and the engine keeps nothing outside the entries.
         (0..self.entries.len()).for_each(|index| unsafe { self.free(index) });

@@ -81,7 +81,9 @@ impl<'t> Sequencer<'t> {
     pub fn forget_engine(&mut self) {
         self.cues.clear();
         self.groups.clear();
-        self.state.get_or_default().origin = 0;
+        let state = self.state.get_or_default();
+        let State { registry, default_plugins, .. } = *state;
+        *state = State { registry, default_plugins, ..State::default() };
     }
 
     /// For scenes loaded from now on: the plugins that they can name, and those that a sound with a

@@ -26,9 +26,9 @@ pub(super) enum Scheme<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Adpcm<'a> {
-    scheme: Scheme<'a>,
+    pub scheme: Scheme<'a>,
     channels: usize,
-    block_bytes: usize,
+    pub block_bytes: usize,
     block_frames: usize,
 }
 
@@ -47,6 +47,11 @@ impl<'a> Adpcm<'a> {
             room => room.min(stated_frames),
         };
         Ok(adpcm)
+    }
+
+    pub fn with_scheme(self, scheme: Scheme) -> Adpcm {
+        let Self { channels, block_bytes, block_frames, .. } = self;
+        Adpcm { scheme, channels, block_bytes, block_frames }
     }
 
     pub fn name(&self) -> &'static str {

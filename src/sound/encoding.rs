@@ -21,12 +21,12 @@ impl Encoding<'_> {
         }
     }
 
-    /// The samples, of all channels together, that [`decode`](Self::decode) finds in `data`.
-    pub fn samples_in(&self, data: &[u8]) -> usize {
+    /// The samples, of all channels together, that [`decode`](Self::decode) finds in so many bytes.
+    pub fn samples_in(&self, bytes: usize) -> usize {
         match self {
-            Self::Plain(sample, _) => data.len() / sample.bytes(),
-            Self::Adpcm(adpcm) => adpcm.samples_in(data.len()),
-            Self::Creative(codes) => codes.samples_in(data.len(), true),
+            Self::Plain(sample, _) => bytes / sample.bytes(),
+            Self::Adpcm(adpcm) => adpcm.samples_in(bytes),
+            Self::Creative(codes) => codes.samples_in(bytes, true),
         }
     }
 

@@ -50,13 +50,21 @@ pub(super) enum Body<'a> {
 impl<'a> SoundFile<'a> {
     /// Reads the headers. The time taken does not depend on the number of samples.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, SoundError> {
+        Self::untagged(bytes, Self::parse_untagged)
+    }
+
+    /// What `parse` makes of the bytes, or of those after the tags that they start with.
+    pub(super) fn untagged<T>(
+        bytes: &'a [u8],
+        parse: impl Fn(&'a [u8]) -> Result<T, SoundError>,
+    ) -> Result<T, SoundError> {
         if bytes.is_empty() {
             return Err(SoundError::Empty);
         }
         let mut unknown = SoundError::UnknownKind;
         let mut rest = bytes;
         loop {
-            match Self::parse_untagged(rest) {
+            match parse(rest) {
                 Err(SoundError::UnknownKind) => {}
                 known => return known,
             }
@@ -67,10 +75,14 @@ impl<'a> SoundFile<'a> {
         }
     }
 
+    pub(super) fn is_wav(bytes: &[u8]) -> bool {
+        has_mark(bytes, 8, b"WAVE")
+    }
+
     #[inline(never)]
     fn parse_untagged(bytes: &'a [u8]) -> Result<Self, SoundError> {
-        if has_mark(bytes, 8, b"WAVE") {
-            wav::parse(bytes)
+        if Self::is_wav(bytes) {
+            Ok(wav::parse_with_data(bytes)?.0)
         } else if has_mark(bytes, 0, b"Creative Voice File") {
             voc::parse(bytes)
         } else {

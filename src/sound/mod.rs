@@ -6,6 +6,7 @@ mod encoding;
 mod error;
 mod file;
 mod fold;
+mod long;
 mod pcm;
 mod riff;
 mod sample;
@@ -18,5 +19,6 @@ mod wav;
 
 pub use error::SoundError;
 pub use file::SoundFile;
+pub use long::LongWav;
 pub use pcm::{Samples, Sound};
 pub use unroll::LoopDirection;

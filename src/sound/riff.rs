@@ -16,7 +16,8 @@ pub(super) struct Chunk<'a> {
     /// As much of the contents as the file holds.
     pub body: &'a [u8],
     pub order: ByteOrder,
-    pub is_cut_off: bool,
+    /// Its size, if its writer knew that.
+    pub stated_bytes: Option<usize>,
 }
 
 impl Chunk<'_> {
@@ -82,8 +83,8 @@ impl<'a> Iterator for Chunks<'a> {
         let streamed = unfinished || size >= STREAMED_SIZE;
         let body = self.take_bytes(if unfinished { usize::MAX } else { size as usize });
         let body = if streamed { tags::before_id3v1(body) } else { body };
-        let is_cut_off = !streamed && body.len() < size as usize;
-        let chunk = Chunk { id, body, order: self.order, is_cut_off };
+        let stated_bytes = (!streamed).then_some(size as usize);
+        let chunk = Chunk { id, body, order: self.order, stated_bytes };
 
         // Its sizes have 64 bits, and are 0 from a pipe.
         if id == b"ds64" && chunk.u32_at(0) != Some(0) && chunk.u32_at(12) == Some(0) {

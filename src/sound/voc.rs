@@ -23,7 +23,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
                 }
                 match format.encoding {
                     Encoding::Creative(codes) => codes.samples_in(data.len(), is_new),
-                    encoding => encoding.samples_in(data),
+                    encoding => encoding.samples_in(data.len()),
                 }
             }
             Block::Silence { frames, rate_hz: own } => silence(frames, own, rate_hz, channels),
@@ -42,7 +42,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
             Block::Other => 0,
         });
     }
-    let is_whole = samples == encoding.samples_in(first_data);
+    let is_whole = samples == encoding.samples_in(first_data.len());
     Ok(SoundFile {
         body: if is_whole { Body::Whole(first_data) } else { Body::Blocks(bytes) },
         encoding,

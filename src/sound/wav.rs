@@ -44,7 +44,7 @@ const SHORT_FORMAT: SoundError = SoundError::MissingChunk("fmt ");
 /// Every MS ADPCM file starts its table with the same seven pairs of weights.
 const LEAST_PREDICTOR_BYTES: usize = 7 * 4;
 
-pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
+pub(super) fn parse_with_data(bytes: &[u8]) -> Result<(SoundFile<'_>, Chunk<'_>), SoundError> {
     let chunks = Chunks::of(bytes)?;
     let format = chunks.get("fmt ")?;
     let word = |offset| format.u16_at(offset).ok_or(SHORT_FORMAT);
@@ -66,7 +66,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
     let rate_hz = Some(long(field::RATE)?).filter(|&rate| rate > 0).ok_or(SoundError::ZeroRate)?;
 
     let data = chunks.get("data")?;
-    let mut frames = encoding.samples_in(data.body) / channels;
+    let mut frames = encoding.samples_in(data.body.len()) / channels;
     // `fact` says where the padding of the last block starts. Any other count in it is a mistake.
     if let Encoding::Adpcm(adpcm) = encoding
         && let Some(stated) = chunks.get("fact").ok().and_then(|fact| fact.u32_at(0))
@@ -77,7 +77,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
     }
     let (loop_frames, loop_direction) =
         chunks.get("smpl").ok().and_then(first_loop).unwrap_or_default();
-    Ok(SoundFile {
+    let file = SoundFile {
         body: Body::Whole(data.body),
         encoding,
         rate_hz,
@@ -86,8 +86,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
         frames,
         loop_frames,
         loop_direction,
-        is_cut_off: data.is_cut_off,
-    })
+        is_cut_off: data.stated_bytes.is_some_and(|bytes| data.body.len() < bytes),
+    };
+    Ok((file, data))
 }
 
 fn encoding<'a>(format: &Chunk<'a>, tag: u16, channels: usize) -> Result<Encoding<'a>, SoundError> {

@@ -10,6 +10,8 @@ mod compressed;
 mod converting;
 mod debugger;
 mod default_disk;
+mod dos;
+mod dos_program;
 mod endurance;
 mod examples;
 mod faults;

@@ -129,3 +129,21 @@ pub fn rms(samples: &[i16]) -> f64 {
 pub fn word_after<'a>(screen: &'a str, label: &str) -> Option<&'a str> {
     screen.split_once(label)?.1.split_whitespace().next()
 }
+
+/// What `rustc` makes, with these `arguments`, of assembly for a 386 with these `options`.
+pub fn assemble(desk: &Desk, source: &str, options: &str, arguments: &str) -> Vec<u8> {
+    const CRATE: &str = r#"
+        #![feature(no_core, rustc_attrs)]
+        #![no_core]
+        #![no_main]
+        #[rustc_builtin_macro] macro_rules! global_asm { () => {} }
+        #[rustc_builtin_macro] macro_rules! include_str { () => {} }
+        global_asm!(include_str!("source.s"), options(OPTIONS));"#;
+    desk.write("source.rs", CRATE.replace("OPTIONS", options));
+    desk.write("source.s", source);
+    desk.write("i386.json", include_str!("../../boot/i386-sb16.json"));
+    desk.run(&format!(
+        "env RUSTC_BOOTSTRAP=1 rustc source.rs -o out -Zunstable-options --target=i386.json {arguments}"
+    ));
+    desk.read("out")
+}

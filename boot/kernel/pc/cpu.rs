@@ -1,4 +1,4 @@
-//! Which processor this is, and the care of its vector registers.
+//! Which processor this is, and the care of its vector registers. `SB16.EXE` shares this file.
 
 use sb16::signal::{CpuPath, Loops};
 use x86::bits32::eflags::{self, EFlags};
@@ -29,6 +29,11 @@ impl Cpu {
         let family = signature >> 8 & 0xF;
         if features & MMX == 0 {
             return without_vectors(family);
+        }
+        if super::PLATFORM.has_dos {
+            // Under DOS the units are the DPMI host's to switch on. Only MMX can be seen to be on.
+            let path = if emulates_fpu() { CpuPath::Scalar } else { CpuPath::Mmx };
+            return Self { family, path };
         }
         // SAFETY: MMX implies an FPU.
         unsafe { guarded::enable_mmx() };
@@ -84,9 +89,17 @@ pub(super) fn is_qemu() -> bool {
     can_toggle(EFlags::FLAGS_ID) && unsafe { guarded::cpuid(HYPERVISOR_LEAF) }.edx == NAME_END
 }
 
+fn emulates_fpu() -> bool {
+    const EMULATE_COPROCESSOR: u32 = 1 << 2;
+    let status: u32;
+    // SAFETY: it only reads the low half of CR0, which any ring may.
+    unsafe { core::arch::asm!("smsw {:x}", out(reg) status, options(nomem, nostack)) };
+    status & EMULATE_COPROCESSOR != 0
+}
+
 fn can_toggle(flag: EFlags) -> bool {
     super::interrupts::without(|| {
-        // SAFETY: neither flag has any effect in ring 0, and the flags are put back.
+        // SAFETY: neither flag acts on aligned accesses, and the flags are put back.
         unsafe {
             let before = eflags::read();
             eflags::set(before ^ flag);

@@ -1,12 +1,12 @@
-//! The 80x25 text display, colour or monochrome.
+//! The 80x25 text display, colour or monochrome. `SB16.EXE` shares this file.
 
 use core::ptr::NonNull;
 
 use sb16_boot::display::{COLUMNS, Cell, ROWS, Screen};
 use volatile::VolatilePtr;
 
-use super::Lock;
 use super::port::Port;
+use super::{Lock, near};
 
 const CELLS: usize = COLUMNS * ROWS;
 
@@ -31,21 +31,26 @@ pub fn show(screen: &Screen) {
 
 fn update(shown: &mut [u16; CELLS], screen: &Screen) {
     let is_monochrome = is_monochrome();
-    let memory = if is_monochrome { 0xB_0000 } else { 0xB_8000 } as *mut u16;
+    let memory = memory();
     for (index, (shown, &Cell { glyph, style })) in shown.iter_mut().zip(screen.cells()).enumerate()
     {
         let attribute = if is_monochrome { style.monochrome() } else { style.colour() };
         let word = u16::from_le_bytes([glyph, attribute]);
         if word != *shown {
             *shown = word;
-            // SAFETY: the loader set the text mode that has its cells here; no reference covers them.
+            // SAFETY: the text mode has its cells here, and no reference covers them.
             unsafe { VolatilePtr::new(NonNull::new_unchecked(memory.add(index))) }.write(word);
         }
     }
 }
 
+/// The adapter's first cell.
+pub(super) fn memory() -> *mut u16 {
+    near(if is_monochrome() { 0xB_0000 } else { 0xB_8000 })
+}
+
 fn is_monochrome() -> bool {
-    const BIOS_VIDEO_MODE: *const u8 = 0x449 as _;
-    // SAFETY: the BIOS data area is RAM, below the stack.
-    unsafe { BIOS_VIDEO_MODE.read_volatile() == 7 }
+    const BIOS_VIDEO_MODE: usize = 0x449;
+    // SAFETY: the BIOS data area is plain memory.
+    unsafe { near::<u8>(BIOS_VIDEO_MODE).read_volatile() == 7 }
 }

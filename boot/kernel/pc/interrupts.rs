@@ -133,6 +133,11 @@ pub fn attach(line: u8, handler: Handler) {
     pic::unmask(line);
 }
 
+/// Only notes the interrupts on `line`, for [`take_fired`].
+pub fn listen(line: u8) {
+    pic::unmask(line);
+}
+
 /// Masks `line`, and forgets its handler.
 pub fn detach(line: u8) {
     pic::mask(line);

@@ -1,8 +1,7 @@
-//! The keyboard, and Ctrl-Alt-Del.
+//! The keyboard. `SB16.EXE` shares this file.
 
 use core::iter;
 
-use embedded_hal::delay::DelayNs;
 use heapless::{Deque, Vec};
 use pc_keyboard::layouts::Us104Key;
 use pc_keyboard::{
@@ -12,15 +11,16 @@ use pc_keyboard::{
 use sb16_boot::hardware::Key;
 
 use super::port::Port;
-use super::{Lock, interrupts, isa, pit};
+use super::{Lock, interrupts, near};
 
 pub(super) const IRQ: u8 = 1;
 
 const DATA: Port = Port::new(0x60);
-const STATUS: Port = Port::new(0x64);
-const COMMAND: Port = STATUS;
+/// Writing to it gives a command.
+pub(super) const STATUS: Port = Port::new(0x64);
 const BYTE_WAITS: u8 = 0x01;
-const BUSY: u8 = 0x02;
+/// The scancode of both Del keys.
+pub(super) const DELETE: u8 = 0x53;
 
 static KEYBOARD: Lock<Keyboard> =
     Lock::new(Keyboard { decoder: ScancodeSet1::new(), held: Vec::new(), pressed: Deque::new() });
@@ -67,8 +67,7 @@ pub fn was_held_at_boot() -> bool {
     const QUEUE_HEAD: usize = 0x41A;
     const QUEUE_TAIL: usize = 0x41C;
     // SAFETY: the BIOS data area is plain memory, which the kernel never uses for anything else.
-    let read =
-        |address| unsafe { core::ptr::with_exposed_provenance::<u8>(address).read_volatile() };
+    let read = |address| unsafe { near::<u8>(address).read_volatile() };
     read(SHIFT_FLAGS) & SHIFT_CTRL_ALT != 0
         || read(QUEUE_HEAD) != read(QUEUE_TAIL)
         || with_keyboard(|keyboard| keyboard.pressed.pop_front()).is_some()
@@ -87,6 +86,11 @@ pub fn wait_for_key() -> Key {
 fn on_interrupt() {
     let scancode = DATA.read();
     KEYBOARD.try_with(|Keyboard { decoder, held, pressed }| {
+        let holds = |either: [KeyCode; 2]| held.iter().any(|code| either.contains(code));
+        // Here rather than in the main loop, so that it works whatever that is doing.
+        if holds([KeyCode::LControl, KeyCode::RControl]) {
+            super::on_control_key(scancode, holds([KeyCode::LAlt, KeyCode::RAltGr]));
+        }
         let Ok(Some(event)) = decoder.advance_state(scancode) else { return };
         let code = event.code;
         held.retain(|&other| other != code);
@@ -94,14 +98,6 @@ fn on_interrupt() {
             return;
         }
         let _ = held.push(code);
-        let holds = |either: [KeyCode; 2]| held.iter().any(|code| either.contains(code));
-        // Here rather than in the main loop, so that it works whatever that is doing.
-        if matches!(code, KeyCode::Delete | KeyCode::NumpadPeriod)
-            && holds([KeyCode::LControl, KeyCode::RControl])
-            && holds([KeyCode::LAlt, KeyCode::RAltGr])
-        {
-            restart();
-        }
         // Keys pile up during a long load, and must not keep out the one that stops it.
         if code == KeyCode::Escape && pressed.is_full() {
             pressed.clear();
@@ -132,15 +128,4 @@ fn meaning(code: KeyCode) -> Option<Key> {
 
 fn with_keyboard<R>(work: impl FnOnce(&mut Keyboard) -> Option<R>) -> Option<R> {
     interrupts::without(|| KEYBOARD.try_with(work)?)
-}
-
-fn restart() -> ! {
-    const PULSE_RESET_LINE: u8 = 0xFE;
-    // The reset line reaches only the processor: the card would play its ring for ever.
-    isa::silence();
-    isa::silence_fm();
-    let _ready = (0..u16::MAX).any(|_| STATUS.read() & BUSY == 0);
-    COMMAND.write(PULSE_RESET_LINE);
-    pit::Delay.delay_ms(100);
-    interrupts::triple_fault()
 }

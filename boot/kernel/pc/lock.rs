@@ -1,4 +1,5 @@
-//! Sharing data between the main loop and interrupt handlers, on one processor.
+//! Sharing data between the main loop and interrupt handlers, on one processor. `SB16.EXE` shares
+//! this file.
 
 use core::cell::{Cell, UnsafeCell};
 

@@ -7,8 +7,9 @@ use core::ops::Range;
 use core::{ptr, slice};
 
 use sb16::scene::SETTINGS;
+use sb16_boot::disk;
 use sb16_boot::engine_size::COMPACT;
-use sb16_boot::fat::{self, Volume};
+use sb16_boot::fat::Volume;
 
 use super::isa::{RING_BYTES, RING_START};
 
@@ -39,7 +40,7 @@ macro_rules! linked {
 /// The memory that the kernel's code, statics and stack do not occupy.
 pub struct Memory {
     /// The disk's files.
-    pub disk: Result<Volume<'static>, fat::Error>,
+    pub disk: Result<Volume<'static>, disk::Error>,
     /// All the rest.
     pub spare: &'static mut [MaybeUninit<u8>],
 }

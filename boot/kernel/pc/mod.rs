@@ -9,19 +9,30 @@ pub mod interrupts;
 pub mod isa;
 pub mod keyboard;
 mod lock;
+pub mod log;
 mod memory;
 pub mod pci;
 pub mod pic;
 pub mod pit;
 mod port;
 mod qemu;
-pub mod serial;
+mod restart;
+mod serial;
 mod string;
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use lock::Lock;
 pub use memory::Memory;
+use restart::on_control_key;
+use sb16_boot::display::Platform;
+
+pub const PLATFORM: Platform = Platform::BARE;
+
+/// A pointer to a physical address under 1 MB.
+fn near<T>(address: usize) -> *mut T {
+    core::ptr::with_exposed_provenance_mut(address)
+}
 
 /// Brings up the interrupt controllers, timer, keyboard, log and display, and enables interrupts.
 fn start() {

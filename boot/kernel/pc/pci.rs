@@ -1,8 +1,8 @@
-//! Reads PCI configuration space, by mechanism 1.
+//! Reads PCI configuration space, by mechanism 1. `SB16.EXE` shares this file.
 
 use x86::io::{inl, outl};
 
-use super::Lock;
+use super::{Lock, near};
 
 const ADDRESS: u16 = 0xCF8;
 const DATA: u16 = 0xCFC;
@@ -27,8 +27,8 @@ pub fn read(address: u32) -> u32 {
 /// are tried only under a BIOS that has the 32-bit services, which came with PCI.
 fn is_there() -> bool {
     const BIOS32_SIGNATURE: u32 = u32::from_le_bytes(*b"_32_");
-    // SAFETY: the BIOS's ROM is mapped at its own address, and may be read.
-    let word = |address| unsafe { core::ptr::with_exposed_provenance::<u32>(address).read() };
+    // SAFETY: the BIOS's ROM is mapped, and may be read.
+    let word = |address| unsafe { near::<u32>(address).read() };
     let has_bios32 = (0xE_0000..0x10_0000).step_by(16).any(|at| word(at) == BIOS32_SIGNATURE);
     // SAFETY: this selects a register, and touches none.
     has_bios32

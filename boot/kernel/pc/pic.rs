@@ -29,16 +29,19 @@ pub fn unmask(line: u8) {
     interrupts::without(|| masks.write(masks.read() & !(1 << (line % 8))));
 }
 
+/// Whether the processor has taken the interrupt on `line`, and not yet ended it.
+pub fn is_in_service(line: u8) -> bool {
+    let command = controller_of(line).command;
+    command.write(READ_IN_SERVICE);
+    let lines = command.read();
+    command.write(READ_REQUESTS);
+    lines >> (line % 8) & 1 == 1
+}
+
 /// Whether the interrupt on `line` is no spurious one: a request that vanished, which shows as
 /// line 7 or 15.
 pub(super) fn is_real(line: u8) -> bool {
-    line % 8 != 7 || {
-        let command = controller_of(line).command;
-        command.write(READ_IN_SERVICE);
-        let in_service = command.read();
-        command.write(READ_REQUESTS);
-        in_service & 0x80 != 0
-    }
+    line % 8 != 7 || is_in_service(line)
 }
 
 /// Ends the interrupt on `line` at the controllers, so that all lines can interrupt again.

@@ -39,6 +39,11 @@ pub fn ticks() -> u32 {
     TICKS.load(Relaxed)
 }
 
+/// A clock in milliseconds, which wraps.
+pub fn now_ms() -> u32 {
+    ticks().wrapping_mul(1000 / TICKS_PER_SECOND)
+}
+
 /// Falls from `COUNTS_PER_TICK` to 1, over and over.
 fn count() -> u16 {
     const LATCH: u8 = 0x00;

@@ -1,5 +1,6 @@
 //! `memcpy`, `memmove` and `memset` as string instructions. The compiler's own take six
-//! instructions a word, and the mixer copies every block that enters a delay line.
+//! instructions a word, and the mixer copies every block that enters a delay line. DOS programs
+//! share this file.
 
 core::arch::global_asm!(
     ".pushsection .text.string, \"ax\"",

@@ -37,15 +37,10 @@ impl Display for CardInfo {
 
 impl Context<'_> {
     /// Lets go of any card and looks for one, taking what is `given` on trust.
-    pub(crate) fn find_card(&mut self, given: Option<Blaster>) -> Result<(), DriverError> {
-        self.stop();
+    pub fn find_card(&mut self, given: Option<Blaster>) -> Result<(), DriverError> {
+        self.close_card();
         self.given = given;
-        let released = self.hardware.replace_stream(None).map(|stream| {
-            let (card, ring) = stream.release();
-            card.close();
-            ring
-        });
-        let mut ring = released.or(self.ring.take()).expect("the ring is here or in the stream");
+        let mut ring = self.ring.take().expect("no stream has the ring");
         let bus = self.hardware.bus();
         let found = Card::find(bus, bus, given, &mut ring, &mut Listener(self.hardware, true));
         let found = match found {
@@ -63,6 +58,21 @@ impl Context<'_> {
         self.refresh_card();
         self.log_card();
         found
+    }
+
+    /// Stops the card, and undoes what has been changed in its wiring.
+    pub fn close_card(&mut self) {
+        self.stop();
+        if let Some(stream) = self.hardware.replace_stream(None) {
+            let (card, ring) = stream.release();
+            card.close();
+            self.ring = Some(ring);
+        }
+    }
+
+    /// The card's `BLASTER` line, with the MIDI and wavetable ports that the user has named.
+    pub fn blaster(&self) -> Option<Blaster> {
+        self.card.as_ref().map(|card| self.with_users_ports(card.blaster))
     }
 
     fn log_card(&mut self) {
@@ -138,11 +148,11 @@ impl Host for Listener<'_> {
     fn announce(&mut self, probe: Probe) {
         let Self(hardware, true) = self else { return };
         let text = clipped::<256>(&format_args!(
-            "Trying {probe}.\nIf this stays on the screen, another device is in the way. Hold \
-             Shift while the PC starts, or put a BLASTER line in SB16.CFG."
+            "Trying {probe}.\nIf this stays on the screen, another device is in the way. {}",
+            hardware.platform().avoid_probing
         ));
         Screen::with_blank(&mut |screen| {
-            notice(screen, "Looking for the card", Style::Accent, &text, &[]);
+            notice(screen, hardware.platform(), "Looking for the card", Style::Accent, &text, &[]);
             hardware.show(screen);
         });
         hardware.log(LogLine::Note(&clipped::<80>(&format_args!("probing: {probe}"))));

@@ -41,7 +41,7 @@ impl Loading {
             hardware.log(LogLine::LoadingStopped);
             return ControlFlow::Break(());
         }
-        // Memory holds under 8 million samples, so the product fits.
+        // Memory holds under 16 million bytes, so the product fits.
         show(hardware, what, (100 * done).checked_div(total));
         self.drawn_at_us = hardware.now_us();
         ControlFlow::Continue(())
@@ -50,7 +50,7 @@ impl Loading {
 
 fn show(hardware: &mut dyn Hardware, what: &dyn Display, percent: Option<usize>) {
     Screen::with_blank(&mut |screen| {
-        frame::loading(screen, what, percent);
+        frame::loading(screen, hardware.platform(), what, percent);
         hardware.show(screen);
     });
 }

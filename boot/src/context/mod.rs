@@ -21,8 +21,8 @@ use sb16::spatial::Registry;
 pub(crate) use stream::Going;
 
 use self::loading::Loading;
-use crate::display::COLUMNS;
-use crate::fat;
+use crate::disk::Disk;
+use crate::display::{COLUMNS, Platform};
 use crate::hardware::{Hardware, Key, LogLine, StreamStatus};
 use crate::text::clipped;
 
@@ -53,8 +53,7 @@ pub struct Context<'h> {
     pub(crate) engine: Engine,
     /// Plays the scene that was prepared.
     pub(crate) sequencer: &'h mut Sequencer<'static>,
-    /// The floppy.
-    pub(crate) disk: &'h fat::Volume<'static>,
+    pub(crate) disk: &'h dyn Disk,
     /// What `SB16.CFG` says, with the changes made on the doctor's mixer page.
     pub(crate) config: Config,
 
@@ -91,7 +90,7 @@ impl<'h> Context<'h> {
         ring: DmaBuffer,
         engine: Engine,
         sequencer: &'h mut Sequencer<'static>,
-        disk: &'h fat::Volume<'static>,
+        disk: &'h dyn Disk,
         config: Config,
     ) -> Self {
         sequencer.set_plugins(&Registry::BUILT_IN, config.plugins);
@@ -124,6 +123,10 @@ impl<'h> Context<'h> {
     pub(crate) fn fail(&mut self, heading: &'static str, text: &dyn Display) -> Failed {
         self.failure = Some(Failure { heading, text: clipped(text) });
         Failed(())
+    }
+
+    pub(crate) fn platform(&self) -> &'static Platform {
+        self.hardware.platform()
     }
 
     /// Whether `key` is being held.

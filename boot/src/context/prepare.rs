@@ -10,11 +10,11 @@ use sb16::{Format, LineError};
 
 use super::loading::Loading;
 use super::{Context, Failed, Path, Warning, split_path};
+use crate::disk;
 use crate::engine_size::{COMPACT_LINES, EngineSize};
-use crate::fat;
 use crate::hardware::{Hardware, LogLine};
 use crate::profile::Profile;
-use crate::sounds::{self, LoadError, SoundInfo, Unrolling};
+use crate::sounds::{self, LoadError, Loaded, Unrolling};
 use crate::text::clipped;
 
 /// 46 ms at 44.1 kHz. With longer halves, a scene could not be planned far enough ahead.
@@ -52,8 +52,15 @@ impl Context<'_> {
 
     /// [Prepares](Self::prepare) the scene file at `path`.
     pub(crate) fn prepare_file(&mut self, path: &str, output: Output) -> Result<(), Failed> {
-        let text = self.disk.read(path).map_err(|error| self.bad_scene(path, &error))?;
+        self.forget_text();
+        let text = self.disk.read_text(path).map_err(|error| self.bad_scene(path, &error))?;
         self.prepare(path, text, output)
+    }
+
+    /// Stops the card and lets go of the scene, so that the disk can read another text.
+    pub(crate) fn forget_text(&mut self) {
+        self.stop();
+        self.sequencer.forget_engine();
     }
 
     /// Stops the card, frees every sound, and loads a scene into a new engine.
@@ -117,8 +124,8 @@ impl Context<'_> {
             Output::Exactly(wanted) => format = wanted,
         }
         let format = self.grant(format);
-        let is_short = output != Output::AsWritten && format.rate_hz <= 32_000;
-        self.half_frames = if is_short { SHORT_HALF_FRAMES } else { LONG_HALF_FRAMES };
+        self.half_frames =
+            if output == Output::AsWritten { LONG_HALF_FRAMES } else { half_frames_for(format) };
         (self.name, self.now, self.length) = (clipped(&name), 0, None);
 
         let size = size.unwrap_or_else(|| EngineSize::for_scene(&scene));
@@ -174,9 +181,9 @@ impl Context<'_> {
             }
             let beside: Path = clipped(&format_args!("{folder}{file}"));
             let (sound, info) =
-                match sounds::load(disk, engine, &beside, &mut unrolling, &mut progress) {
-                    Err(LoadError::Disk(fat::Error::NotFound)) => {
-                        sounds::load(disk, engine, file, &mut unrolling, &mut progress)
+                match sounds::load(*disk, engine, &beside, &mut unrolling, false, &mut progress) {
+                    Err(LoadError::Disk(disk::Error::NotFound)) => {
+                        sounds::load(*disk, engine, file, &mut unrolling, false, &mut progress)
                     }
                     loaded => loaded,
                 }?;
@@ -221,7 +228,7 @@ impl Context<'_> {
 
     /// Like [`Self::load`], for a sound that can be done without. A bad file is only a warning.
     pub(crate) fn load_optional(&mut self, path: &str) -> Result<Option<Playable>, Failed> {
-        if self.disk.read(path) == Err(fat::Error::NotFound) {
+        if !self.disk.has(path) {
             return Ok(None);
         }
         let loaded = self.load(path, path);
@@ -232,10 +239,32 @@ impl Context<'_> {
     }
 
     /// Loads one more sound, which lasts until the next `prepare`. The user knows it as `name`.
-    pub(crate) fn load(&mut self, path: &str, name: &str) -> Result<(Playable, SoundInfo), Failed> {
+    pub(crate) fn load(&mut self, path: &str, name: &str) -> Result<Loaded, Failed> {
+        self.load_as(path, name, false)
+    }
+
+    /// Readies the engine to play just the sound at `path`, once and at its own rate.
+    pub(crate) fn prepare_sound(&mut self, path: &str, name: &str) -> Result<Loaded, Failed> {
+        self.prepare("", b"", Output::AsWritten)?;
+        let (sound, info) = self.load_as(path, name, true)?;
+        let rate_hz = self.config.rate_hz.unwrap_or(info.rate_hz);
+        let format = self.grant(Format::new(rate_hz, Format::CD.bits, Format::CD.channels));
+        self.engine.set_format(format).map_err(|error| self.bad_sound(name, &error))?;
+        self.half_frames = half_frames_for(format);
+        self.go_live();
+        Ok((sound, info))
+    }
+
+    fn load_as(&mut self, path: &str, name: &str, plays_once: bool) -> Result<Loaded, Failed> {
         let mut progress = |done, total| self.loading.report(self.hardware, &name, done, total);
-        let loaded =
-            sounds::load(self.disk, &mut self.engine, path, &mut Unrolling::Allowed, &mut progress);
+        let loaded = sounds::load(
+            self.disk,
+            &mut self.engine,
+            path,
+            &mut Unrolling::Allowed,
+            plays_once,
+            &mut progress,
+        );
         if self.loading.is_stopped() {
             return Err(Failed(()));
         }
@@ -254,6 +283,11 @@ impl Context<'_> {
     fn bad_scene(&mut self, name: &str, cause: &dyn Display) -> Failed {
         self.fail("Cannot play the scene", &format_args!("{name}: {cause}"))
     }
+}
+
+/// For the disk's own screens.
+fn half_frames_for(format: Format) -> usize {
+    if format.rate_hz <= 32_000 { SHORT_HALF_FRAMES } else { LONG_HALF_FRAMES }
 }
 
 /// Logs a warning, and words it for the screen, where a long name would crowd out the cause.

@@ -121,6 +121,10 @@ impl Context<'_> {
             return Ok(Going::On);
         }
         self.length = self.sequencer.update(&mut self.engine);
+        if let Some(text) = self.disk.take_warning(&self.engine) {
+            self.warning = clipped(&text);
+            self.hardware.log(LogLine::Warning(text));
+        }
         let watched = match self.watch() {
             Err(DriverError::FellBack) if !self.sequencer.is_empty() => return Ok(Going::Again),
             Err(DriverError::FellBack) => {

@@ -3,7 +3,7 @@
 use core::fmt::Display;
 use core::ops::Range;
 
-use super::{COLUMNS, ROWS, Screen, Style};
+use super::{COLUMNS, Platform, ROWS, Screen, Style};
 use crate::text::clipped;
 
 /// Keys for the footer, each with what it does.
@@ -18,12 +18,18 @@ pub(crate) const STATUS_ROW: usize = PANEL_ROWS.end + 1;
 const FOOTER_ROW: usize = ROWS - 2;
 
 /// The frame, with an empty panel. The footer has `keys`, and then on the right those that are
-/// `always` there.
-pub(crate) fn draw(screen: &mut Screen, title: &str, keys: Keys, always: Keys) {
+/// `always` there and the way out.
+pub(crate) fn draw(
+    screen: &mut Screen,
+    platform: &Platform,
+    title: &str,
+    keys: Keys,
+    always: Keys,
+) {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     screen.fill(0, 0..COLUMNS, Style::Bar, ' ');
     screen.print(0, 1..COLUMNS, Style::Key, &"sb16");
-    screen.print(0, 7..COLUMNS, Style::Bar, &"Spatial audio with no operating system");
+    screen.print(0, 7..COLUMNS, Style::Bar, &platform.motto);
     screen.print(0, COLUMNS - 1 - VERSION.len()..COLUMNS, Style::Bar, &VERSION);
 
     across(screen, PANEL_ROWS.start - 1, ['╔', '═', '╗']);
@@ -39,32 +45,39 @@ pub(crate) fn draw(screen: &mut Screen, title: &str, keys: Keys, always: Keys) {
         screen.fill(row, 0..COLUMNS, style, ' ');
     }
     draw_keys(screen, FOOTER_ROW, 1, keys);
-    draw_keys(
-        screen,
-        FOOTER_ROW + 1,
-        COLUMNS + 1 - always.iter().map(width).sum::<usize>(),
-        always,
-    );
+    let way_out = COLUMNS + 1 - width(&platform.way_out);
+    draw_keys(screen, FOOTER_ROW + 1, way_out - always.iter().map(width).sum::<usize>(), always);
+    draw_keys(screen, FOOTER_ROW + 1, way_out, &[platform.way_out]);
 }
 
 /// The frame round a message, for when there is no shell: at boot, and after a crash.
-pub fn notice(screen: &mut Screen, heading: &str, style: Style, text: &str, keys: Keys) {
-    draw(screen, "", keys, &[RESTART]);
+pub fn notice(
+    screen: &mut Screen,
+    platform: &Platform,
+    heading: &str,
+    style: Style,
+    text: &str,
+    keys: Keys,
+) {
+    draw(screen, platform, "", keys, &[]);
     draw_notice(screen, heading, style, text);
 }
 
 /// The frame round the name of `what` is being loaded, with a gauge if it is known how far that is.
-pub(crate) fn loading(screen: &mut Screen, what: &dyn Display, percent: Option<usize>) {
+pub(crate) fn loading(
+    screen: &mut Screen,
+    platform: &Platform,
+    what: &dyn Display,
+    percent: Option<usize>,
+) {
     const ROW: usize = PANEL_ROWS.start + 9;
     const GAUGE: Range<usize> = PANEL_COLUMNS.start + 2..PANEL_COLUMNS.end - 7;
-    notice(screen, "Loading", Style::Accent, &clipped::<160>(what), &[("Esc", "Stop")]);
+    notice(screen, platform, "Loading", Style::Accent, &clipped::<160>(what), &[("Esc", "Stop")]);
     if let Some(percent) = percent {
         screen.gauge(ROW, GAUGE, GAUGE.len() * percent / 100);
         screen.print(ROW, GAUGE.end + 1..COLUMNS, Style::Value, &format_args!("{percent}%"));
     }
 }
-
-pub(crate) const RESTART: (&str, &str) = ("Ctrl-Alt-Del", "Restart");
 
 pub(crate) fn draw_notice(screen: &mut Screen, heading: &str, style: Style, text: &str) {
     let columns = PANEL_COLUMNS.start + 2..PANEL_COLUMNS.end - 2;
@@ -93,7 +106,7 @@ fn across(screen: &mut Screen, row: usize, [left, middle, right]: [char; 3]) {
     screen.fill(row, COLUMNS - 1..COLUMNS, Style::Frame, right);
 }
 
-fn draw_keys(screen: &mut Screen, mut row: usize, mut column: usize, keys: Keys) {
+fn draw_keys(screen: &mut Screen, mut row: usize, mut column: usize, keys: &[(&str, &str)]) {
     for key @ (name, action) in keys {
         if column + width(key) > COLUMNS + 2 {
             (row, column) = (row + 1, 1);

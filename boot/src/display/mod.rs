@@ -2,7 +2,9 @@
 //! every screen has.
 
 pub(crate) mod frame;
+mod platform;
 mod screen;
 
 pub use frame::{Keys, PANEL_COLUMNS, PANEL_ROWS, notice};
+pub use platform::Platform;
 pub use screen::{COLUMNS, Cell, ROWS, Screen, Style};

@@ -3,34 +3,18 @@
 //! Mounting moves the clusters of each file together, so that every file is one slice and a
 //! sound can be played where it lies.
 
-mod browse;
 mod case;
 mod directory;
+mod disk;
 mod layout;
 mod pack;
 
-pub use browse::Kind;
 use directory::Entries;
 pub use directory::{Entry, Name};
 use layout::{Layout, Table};
 use pack::Places;
 
-/// Why a disk or a file cannot be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    /// The first sector does not describe a FAT12 volume that fits the bytes given.
-    #[error("the disk is not in FAT12 format")]
-    NotFat12,
-    /// No entry has that name.
-    #[error("no such file on the disk")]
-    NotFound,
-    /// A folder was named where a file was wanted.
-    #[error("it is a folder, not a file")]
-    IsFolder,
-    /// The file's clusters run out early or belong to another file too.
-    #[error("the file is damaged: copy it to the disk again")]
-    Damaged,
-}
+use crate::disk::Error;
 
 /// A mounted disk.
 pub struct Volume<'a> {
@@ -45,15 +29,16 @@ impl<'a> Volume<'a> {
     /// Mounts the disk that starts `memory`, and gives back the memory that its files do not fill.
     ///
     /// `memory` may end after the last allocated cluster or go on past the end of the disk.
-    /// Free clusters may hold anything. The kernel's own file has served, so its room is given back too.
+    /// Free clusters may hold anything. The room of `SB16.SYS` and `SB16.EXE` is given back too.
     pub fn mount(memory: &'a mut [u8]) -> Result<(Self, &'a mut [u8]), Error> {
         let layout = Layout::parse(memory).ok_or(Error::NotFat12)?;
         let Layout { fat, root, cluster_bytes, cluster_count } = layout;
         let entries = &memory[root.clone()];
         let root_bytes = directory::used_bytes(entries);
-        let kernel = Entries::new(entries).find(|entry| entry.is_named(SYSTEM_FILE));
+        let find = |name| Entries::new(entries).find(|entry| entry.is_named(name));
+        let programs = PROGRAMS.map(|name| find(name).map_or(0, |it| it.first_cluster));
         let table = Table::new(&memory[fat.clone()], cluster_count);
-        let places = Places::plan(table, kernel.map(|entry| entry.first_cluster));
+        let places = Places::plan(table, programs);
         let packed_bytes = places.pack(&mut memory[root.end..], cluster_bytes);
 
         // The spare FAT and the root's empty entries make way too.
@@ -105,5 +90,6 @@ impl<'a> Volume<'a> {
     }
 }
 
-const SYSTEM_FILE: &str = "SB16.SYS";
+/// The one has served, and the other is for DOS.
+const PROGRAMS: [&str; 2] = ["SB16.SYS", "SB16.EXE"];
 const SEPARATORS: [char; 2] = ['/', '\\'];

@@ -9,9 +9,9 @@ const NOWHERE: u16 = u16::MAX;
 pub struct Places([u16; MOST_CLUSTERS]);
 
 impl Places {
-    /// Lays chain after chain with no gaps, in the order of their first clusters. The chain that
-    /// starts at `unwanted` gets no place.
-    pub fn plan(table: Table, unwanted: Option<u16>) -> Self {
+    /// Lays chain after chain with no gaps, in the order of their first clusters. The chains that
+    /// start at `unwanted` get no place.
+    pub fn plan(table: Table, unwanted: [u16; 2]) -> Self {
         let mut has_predecessor = [false; MOST_CLUSTERS];
         for next in table.allocated().filter_map(|cluster| table.next(cluster)) {
             has_predecessor[index(next)] = true;
@@ -20,7 +20,7 @@ impl Places {
         let mut places = [NOWHERE; MOST_CLUSTERS];
         let mut next_place = 0;
         let firsts = table.allocated().filter(|&cluster| !has_predecessor[index(cluster)]);
-        for first in firsts.filter(|&first| Some(first) != unwanted) {
+        for first in firsts.filter(|first| !unwanted.contains(first)) {
             for cluster in table.chain(first) {
                 if places[index(cluster)] != NOWHERE {
                     break; // a loop, or a cross-link into another file

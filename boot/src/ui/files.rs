@@ -7,8 +7,8 @@ use super::{
     Clock, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped, milliseconds,
     mono_or_stereo,
 };
-use crate::context::{Context, Failed, Output, Path, split_path};
-use crate::fat::{Entry, Kind};
+use crate::context::{Context, Failed, Path, split_path};
+use crate::disk::{self, Kind, Listed};
 use crate::sounds::SoundInfo;
 
 const LIST_ROWS: Range<usize> = PANEL_ROWS.start + 1..PANEL_ROWS.end;
@@ -45,40 +45,59 @@ pub struct Files {
 }
 
 impl Files {
-    fn read_folder(&mut self, context: &Context) {
+    pub fn new(folder: &str) -> Self {
+        Self { folder: clipped(&folder), ..Self::default() }
+    }
+
+    /// Goes to the sound at `path`, and plays it.
+    pub fn show_and_play(&mut self, path: &str, context: &mut Context) -> Result<(), Failed> {
+        self.show(path, context);
+        self.play(path, clipped(&split_path(path).1), context)
+    }
+
+    fn read_folder(&mut self, context: &Context) -> Result<(), disk::Error> {
         self.rows.clear();
         self.count = 0;
-        let Ok(entries) = context.disk.browse(&self.folder) else { return };
-        for (kind, entry) in entries {
+        context.disk.browse(&self.folder, &mut |Listed { kind, name, dos_name, bytes }| {
             if self.count / SHOWN == self.chosen / SHOWN {
-                let (name, dos_name) = (clipped(&entry.name()), clipped(&entry.dos_name()));
-                let _has_room = self.rows.push(Row { kind, name, dos_name, bytes: entry.size() });
+                let (name, dos_name) = (clipped(&name), clipped(&dos_name));
+                let _has_room = self.rows.push(Row { kind, name, dos_name, bytes });
             }
             self.count += 1;
-        }
+        })
+    }
+
+    /// A folder whose disk has been taken out is shown empty.
+    fn go_to(&mut self, folder: Path, chosen: usize, context: &Context) {
+        (self.folder, self.chosen) = (folder, chosen);
+        let _is_shown_empty = self.read_folder(context);
     }
 
     fn choose(&mut self, index: usize, context: &Context) {
         let page = self.chosen / SHOWN;
         self.chosen = index.min(self.count.saturating_sub(1));
         if self.chosen / SHOWN != page {
-            self.read_folder(context);
+            self.go_to(self.folder.clone(), self.chosen, context);
         }
     }
 
-    fn go_to(&mut self, folder: Path, chosen: usize, context: &Context) {
-        (self.folder, self.chosen) = (folder, chosen);
-        self.read_folder(context);
+    /// Goes to the folder that holds `path`, and chooses that.
+    fn show(&mut self, path: &str, context: &Context) {
+        let (folder, name) = split_path(path);
+        let (mut index, mut chosen) = (0, 0);
+        let _is_shown_empty = context.disk.browse(folder, &mut |entry| {
+            if entry.name == name || entry.dos_name == name {
+                chosen = index;
+            }
+            index += 1;
+        });
+        self.go_to(clipped(&folder), chosen, context);
     }
 
-    /// Goes up, and chooses the folder that was left.
     fn leave_folder(&mut self, context: &Context) {
-        let Some(path) = self.folder.strip_suffix('/') else { return };
-        let (above, name) = split_path(path);
-        let is_left = |entry: Entry| entry.name() == name || entry.dos_name() == name;
-        let entries = context.disk.browse(above).ok();
-        let index = entries.and_then(|mut entries| entries.position(|(_, entry)| is_left(entry)));
-        self.go_to(clipped(&above), index.unwrap_or(0), context);
+        if let Some(path) = self.folder.clone().strip_suffix('/') {
+            self.show(path, context);
+        }
     }
 
     /// Does what `key` means for the chosen entry.
@@ -95,7 +114,13 @@ impl Files {
         match (row.kind, key) {
             (Kind::Folder, Key::Enter | Key::Right) => {
                 let _has_room = path.push('/');
-                self.go_to(path, 0, context);
+                (self.folder, self.chosen) = (path, 0);
+                if let Err(error) = self.read_folder(context) {
+                    let failed =
+                        context.fail("Cannot open it", &format_args!("{}: {error}", self.folder));
+                    self.leave_folder(context);
+                    return Err(failed);
+                }
             }
             (Kind::Scene, Key::Enter) => return Ok(Next::PlayScene(path)),
             (Kind::Sound, Key::Enter) => self.play(&path, row.name.clone(), context)?,
@@ -107,9 +132,8 @@ impl Files {
 
     fn play(&mut self, path: &str, name: Name, context: &mut Context) -> Result<(), Failed> {
         (self.playing, self.trace) = (None, Trace::default());
-        context.prepare("", b"", Output::Affordable)?;
         let (sound, SoundInfo { rate_hz, channels, frames, encoding, .. }) =
-            context.load(path, &name)?;
+            context.prepare_sound(path, &name)?;
         context.engine.play(sound).map_err(|error| context.bad_sound(&name, &error))?;
 
         let channels = mono_or_stereo(channels);
@@ -122,13 +146,14 @@ impl Files {
         context.start()
     }
 
-    fn draw_list(&self, screen: &mut Screen) {
+    fn draw_list(&self, screen: &mut Screen, root: &str) {
         let columns = PANEL_COLUMNS.start - 1..DIVIDER - 1;
         let heading = PANEL_COLUMNS.start..DIVIDER - 12;
         // Of a long path, the end says most.
         let (start, end) = match self.folder.char_indices().nth_back(heading.len() - 3) {
             Some((offset, first)) => ("...", &self.folder[offset + first.len_utf8()..]),
-            None => ("A:/", &self.folder[..]),
+            None if root.is_empty() && self.folder.is_empty() => ("Drives", ""),
+            None => (root, &self.folder[..]),
         };
         screen.print(
             PANEL_ROWS.start,
@@ -154,7 +179,7 @@ impl Files {
             };
             let style = if index == self.chosen % SHOWN { Style::Selected } else { colour };
             let size: Name = match kind {
-                Kind::Folder => clipped(&"folder"),
+                Kind::Folder => clipped(&if name.ends_with(':') { "drive" } else { "folder" }),
                 _ => clipped(&format_args!("{} KB", bytes.div_ceil(1024))),
             };
             let line = format_args!(" {mark} {name:28.28} {size:>7} ");
@@ -165,9 +190,15 @@ impl Files {
     fn draw_details(&self, screen: &mut Screen, context: &Context) {
         let top = PANEL_ROWS.start + 1;
         let Some(Playing { name, layout, length_ms }) = &self.playing else {
-            let text = "Enter plays a sound or a scene, or opens a folder. R puts a sound in the room.\n\n\
-                        To hear your own, copy WAV or VOC files to this floppy from any system.";
-            screen.print_wrapped(top..PANEL_ROWS.end, DETAILS, Style::Label, text);
+            let text =
+                "Enter plays a sound or a scene, or opens a folder. R puts a sound in the room.";
+            let row = screen.print_wrapped(top..PANEL_ROWS.end, DETAILS, Style::Label, text) + 1;
+            screen.print_wrapped(
+                row..PANEL_ROWS.end,
+                DETAILS,
+                Style::Label,
+                context.platform().add_sounds,
+            );
             return;
         };
         let row = screen.print_wrapped(top..top + 2, DETAILS, Style::Accent, name);
@@ -188,7 +219,7 @@ impl Page for Files {
         "Files"
     }
 
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         &[
             ("↑↓", "Choose"),
             ("Enter", "Play, open"),
@@ -200,7 +231,7 @@ impl Page for Files {
 
     fn open(&mut self, context: &mut Context) -> Result<(), Failed> {
         self.playing = None;
-        self.read_folder(context);
+        self.go_to(self.folder.clone(), self.chosen, context);
         Ok(())
     }
 
@@ -231,7 +262,7 @@ impl Page for Files {
         }
         screen.fill(PANEL_ROWS.start - 1, DIVIDER..DIVIDER + 1, Style::Frame, '╤');
         screen.fill(PANEL_ROWS.end, DIVIDER..DIVIDER + 1, Style::Frame, '╧');
-        self.draw_list(screen);
+        self.draw_list(screen, context.platform().root);
         self.draw_details(screen, context);
     }
 }

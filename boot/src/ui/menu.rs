@@ -43,7 +43,7 @@ impl Page for Menu {
         "Menu"
     }
 
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         &[("↑↓", "Choose"), ("Enter", "Open"), ("1-5", "Open at once")]
     }
 

@@ -39,7 +39,7 @@ pub trait Page {
     }
 
     /// Its own keys. Esc and the volume keys are the shell's.
-    fn keys(&self) -> Keys;
+    fn keys(&self, context: &Context) -> Keys;
 
     /// Called on each arrival, with the card stopped.
     fn open(&mut self, _context: &mut Context) -> Result<(), Failed> {

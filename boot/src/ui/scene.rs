@@ -65,7 +65,7 @@ impl Page for ScenePage {
         &self.title
     }
 
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         const KEYS: Keys = &[
             ("Enter", "Play from the start"),
             ("Space", "Pause"),

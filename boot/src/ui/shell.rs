@@ -11,10 +11,10 @@ use super::menu::Menu;
 use super::room::RoomPage;
 use super::scene::ScenePage;
 use super::{Key, Keys, Next, Page, PageId, Screen, Style, clipped, status};
-use crate::context::{Context, Failed, Failure, Going, Output};
+use crate::context::{Context, Failed, Failure, Going, Output, split_path};
+use crate::disk::Kind;
 use crate::display::PANEL_ROWS;
-use crate::display::frame::{self, RESTART};
-use crate::fat;
+use crate::display::frame;
 use crate::hardware::LogLine;
 
 const AUTORUN: &str = "AUTORUN.SCN";
@@ -24,7 +24,7 @@ const TOUR: &str = "DEMO.SCN";
 const REDRAW_US: RangeInclusive<u32> = 100_000..=500_000;
 const REST_PER_DRAWING_TIME: u32 = 8;
 const VOLUME_STEP_DB: i8 = 2;
-const ALWAYS: Keys = &[("Esc", "Menu"), ("+ -", "Volume"), RESTART];
+const VOLUME: (&str, &str) = ("+ -", "Volume");
 
 /// The menu and its screens.
 pub struct Shell<'h> {
@@ -35,6 +35,8 @@ pub struct Shell<'h> {
     drawn_at_us: u32,
     rest_us: u32,
     is_stale: bool,
+    /// Whether Esc has been pressed at the menu.
+    is_dismissed: bool,
 }
 
 struct Pages {
@@ -70,10 +72,18 @@ impl<'h> Shell<'h> {
             scene: Default::default(),
             room: Default::default(),
             lab: Default::default(),
-            files: Default::default(),
+            files: Files::new(context.disk.first_folder()),
             doctor: Default::default(),
         };
-        Self { context, pages, failure: None, drawn_at_us: 0, rest_us: 0, is_stale: true }
+        Self {
+            context,
+            pages,
+            failure: None,
+            drawn_at_us: 0,
+            rest_us: 0,
+            is_stale: true,
+            is_dismissed: false,
+        }
     }
 
     /// Finds the card, and opens the doctor if there is none, or else `AUTORUN.SCN` or the menu.
@@ -83,11 +93,43 @@ impl<'h> Shell<'h> {
             self.pages.current = PageId::Doctor;
             self.draw();
             self.context.hardware.log(LogLine::Failure(&clipped::<256>(&error)));
-        } else if may_autorun && self.context.disk.read(AUTORUN) != Err(fat::Error::NotFound) {
+        } else if may_autorun && self.context.disk.has(AUTORUN) {
             self.act_on(Ok(Next::PlayScene(clipped(&AUTORUN))));
         } else {
             self.act_on(Ok(Next::Open(PageId::Menu)));
         }
+    }
+
+    /// Runs until Esc is pressed at the menu, and closes the card.
+    pub fn run_until_dismissed(&mut self) {
+        while !self.is_dismissed {
+            self.turn();
+        }
+        self.close();
+    }
+
+    /// Plays the scene or the sound at `path` until it ends or is stopped, and closes the card, which
+    /// must have been found. Gives the underruns, or what went wrong.
+    pub fn play(&mut self, path: &str) -> Result<u32, &str> {
+        let started = if Kind::of(split_path(path).1, false) == Some(Kind::Scene) {
+            Ok(Next::PlayScene(clipped(&path)))
+        } else {
+            self.pages.current = PageId::Files;
+            self.pages.files.show_and_play(path, &mut self.context).map(|()| Next::Redraw)
+        };
+        self.act_on(started);
+        while self.context.is_playing() {
+            self.turn();
+        }
+        self.close();
+        self.failure
+            .as_ref()
+            .map_or(Ok(self.context.stream.underruns), |failure| Err(&failure.text))
+    }
+
+    fn close(&mut self) {
+        self.pages.current_mut().close(&mut self.context);
+        self.context.close_card();
     }
 
     /// Does what is due, and sleeps until the next interrupt.
@@ -110,6 +152,10 @@ impl<'h> Shell<'h> {
             let next = self.press(key);
             self.is_stale = true;
             self.act_on(next);
+            // Under DOS, Ctrl-Break gives Esc for as long as the program runs.
+            if key == Key::Escape {
+                break;
+            }
         }
         if self.is_stale
             || self.context.hardware.now_us().wrapping_sub(self.drawn_at_us) >= self.rest_us
@@ -124,7 +170,8 @@ impl<'h> Shell<'h> {
             Key::Char('+' | '=') => self.context.change_volume(VOLUME_STEP_DB),
             Key::Char('-' | '_') => self.context.change_volume(-VOLUME_STEP_DB),
             Key::Escape => {
-                self.failure = None;
+                let had_failed = self.failure.take().is_some();
+                self.is_dismissed = self.pages.current == PageId::Menu && !had_failed;
                 return Ok(Next::Open(PageId::Menu));
             }
             _ if self.failure.is_some() => self.failure = None,
@@ -189,11 +236,17 @@ impl<'h> Shell<'h> {
 
     fn draw(&mut self) {
         let began_us = self.context.hardware.now_us();
-        let always = &ALWAYS[usize::from(self.pages.current == PageId::Menu)..];
+        let platform = self.context.platform();
+        let always: Keys = match self.pages.current {
+            PageId::Menu if platform.has_dos => &[("Esc", "Exit"), VOLUME],
+            PageId::Menu => &[VOLUME],
+            _ => &[("Esc", "Menu"), VOLUME],
+        };
         let (page, context) = (self.pages.current_mut(), &mut self.context);
-        let keys = if self.failure.is_some() { &[("Any key", "Go on")] } else { page.keys() };
+        let keys =
+            if self.failure.is_some() { &[("Any key", "Go on")] } else { page.keys(context) };
         Screen::with_blank(&mut |screen| {
-            frame::draw(screen, page.title(), keys, always);
+            frame::draw(screen, platform, page.title(), keys, always);
             match &self.failure {
                 Some(Failure { heading, text }) => {
                     frame::draw_notice(screen, heading, Style::Alarm, text);

@@ -2,6 +2,7 @@
 
 mod capture;
 mod check;
+mod dos;
 mod files;
 mod image;
 mod log;
@@ -26,6 +27,7 @@ const MISUSE_STATUS: u8 = 2;
   sb16 run                           boot the floppy in QEMU
   sb16 run MY.SCN                    hear your own scene
   sb16 image -o DISK.IMG             write a floppy image for a real PC
+  sb16 dos -o SB16                   write the DOS program into a folder
   sb16 check MY.SCN                  list its errors and warnings
   sb16 render MY.SCN -o HOST.WAV     mix a scene on this machine
   sb16 capture MY.SCN -o CARD.WAV    record it from an emulated card
@@ -44,6 +46,8 @@ enum Command {
     Run(run::Args),
     /// Write a bootable floppy or CD image
     Image(image::Args),
+    /// Write SB16.EXE into a folder, with the demo and your files
+    Dos(dos::Args),
     /// Report every error and warning in scenes, sounds and SB16.CFG
     ///
     /// It writes nothing. The exit status is 1 if there are errors.
@@ -89,6 +93,7 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run(args) => run::execute(args),
         Command::Image(args) => image::execute(&args),
+        Command::Dos(args) => dos::execute(&args),
         Command::Check(args) => check::execute(&args),
         Command::Render(args) => render::execute(&args),
         Command::Capture(args) => capture::execute(&args),

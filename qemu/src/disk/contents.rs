@@ -1,4 +1,5 @@
 //! What goes on a floppy: the files given, the sounds that their scenes name, and the demo.
+//! The same goes in a folder for DOS.
 
 use std::path::{Path, PathBuf};
 
@@ -10,11 +11,11 @@ use super::fit::Choices;
 use super::floppy::{self, Geometry, Room};
 use super::usage::{Usage, describe};
 use crate::audio::convert::{self, Budget, OverBudget, Shrink};
-use crate::demo;
 use crate::host::file::{File, find, same_name};
 use crate::host::{input, interrupt, terminal};
 use crate::kernel::memory;
 use crate::scene::{self, Piece};
+use crate::{demo, dos};
 
 const DEMO_LABEL: &str = "the demo";
 
@@ -100,8 +101,7 @@ impl Contents {
         let room = Room::beside(geometry, self.files.iter().chain(&demo).map(|file| &*file.name))?;
         self.check_fit(room, &demo, choices)?;
 
-        let shrunk = self.files.iter().map(|file| self.allowed(choices.shrink, file).apply(file));
-        let mut files = shrunk.collect::<Result<Vec<_>>>()?;
+        let mut files = self.shrunk(choices.shrink)?;
         let decoded_bytes = self.most_decoded(&files);
         let mut usage = Usage::of(room);
         for (index, given) in self.files.iter().enumerate() {
@@ -112,12 +112,30 @@ impl Contents {
         usage.add(DEMO_LABEL.into(), demo.iter().map(|file| file.bytes.len()));
         files.extend(demo);
         let [least_megabytes, megabytes] = memory::megabytes_for(usage.bytes() + decoded_bytes)?;
+        if !choices.no_demo {
+            add_dos_program(geometry, &mut files, &mut usage);
+        }
         Ok(Disk {
             image: floppy::build_as(geometry, &files)?,
             usage: usage.to_string(),
             megabytes,
             least_megabytes,
         })
+    }
+
+    /// The files for a folder under DOS: the program, the user's and the demo.
+    pub fn for_dos(&self, choices: Choices) -> Result<Vec<File>> {
+        let mut files = self.shrunk(choices.shrink)?;
+        (0..files.len()).for_each(|index| rename_converted(&mut files, index));
+        let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
+        give_way(&mut demo, &files);
+        let mut program = dos::files();
+        program.retain(|file| find(&files, &file.name).is_none());
+        Ok([program, files, demo].concat())
+    }
+
+    fn shrunk(&self, shrink: Shrink) -> Result<Vec<File>> {
+        self.files.iter().map(|file| self.allowed(shrink, file).apply(file)).collect()
     }
 
     /// Works from sizes alone, so that a refusal comes before any resampling.
@@ -157,6 +175,22 @@ impl Contents {
             names.iter().filter_map(|name| find(files, name)).map(decoded).sum()
         };
         self.scenes.iter().map(scene).chain(files.iter().map(decoded)).max().unwrap_or(0)
+    }
+}
+
+/// Adds it if there is room. It is listed next to the kernel, where the loader looks for it to pass it by.
+fn add_dos_program(geometry: Geometry, files: &mut Vec<File>, usage: &mut Usage) {
+    let mut program = dos::files();
+    program.retain(|file| find(files, &file.name).is_none());
+    let sizes = Vec::from_iter(program.iter().map(|file| file.bytes.len()));
+    program.extend_from_slice(files);
+    if floppy::build_as(geometry, &program).is_ok() {
+        usage.add("SB16.EXE, for DOS".into(), sizes);
+        *files = program;
+    } else {
+        terminal::note(
+            "SB16.EXE is left off to make room. The disk boots without it, and `sb16 dos` writes it.",
+        );
     }
 }
 

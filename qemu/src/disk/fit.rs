@@ -9,7 +9,7 @@ const RATES_HZ: [u32; 6] = [44_100, 32_000, 22_050, 16_000, 11_025, 8_000];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
 #[command(next_help_heading = "To make room")]
 pub struct Choices {
-    /// Leave the demo off the disk
+    /// Leave out the demo, and on a disk SB16.EXE too
     #[arg(long)]
     pub no_demo: bool,
     /// What to do to the sounds.

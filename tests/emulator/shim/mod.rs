@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 
 use sb16_tool::emulator::{Qemu, RunningQemu};
 
-use crate::support::Desk;
+use crate::support::{Desk, assemble};
 
-static ROM: LazyLock<Vec<u8>> = LazyLock::new(assemble);
+static ROM: LazyLock<Vec<u8>> = LazyLock::new(build);
 
 /// A way to open the A20 gate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,22 +120,9 @@ pub fn option_value(desk: &Desk, name: &str) -> String {
 }
 
 /// Has rustc act as the assembler, in a crate that needs no library.
-fn assemble() -> Vec<u8> {
-    const CRATE: &str = r#"
-        #![feature(no_core, rustc_attrs)]
-        #![no_core]
-        #![no_main]
-        #[rustc_builtin_macro] macro_rules! global_asm { () => {} }
-        #[rustc_builtin_macro] macro_rules! include_str { () => {} }
-        global_asm!(include_str!("rom.s"), options(raw));"#;
+fn build() -> Vec<u8> {
     let desk = Desk::new();
-    desk.write("rom.rs", CRATE);
-    desk.write("rom.s", include_str!("rom.s"));
     desk.write("rom.ld", "SECTIONS { .text 0 : { *(.text*) } /DISCARD/ : { *(.eh_frame*) } }");
-    desk.write("i386.json", include_str!("../../../boot/i386-sb16.json"));
-    desk.run(
-        "env RUSTC_BOOTSTRAP=1 rustc rom.rs -o rom.bin -Zunstable-options --target=i386.json \
-         -Clink-arg=-Trom.ld -Clink-arg=--oformat=binary",
-    );
-    desk.read("rom.bin")
+    let flat = "-Clink-arg=-Trom.ld -Clink-arg=--oformat=binary";
+    assemble(&desk, include_str!("rom.s"), "raw", flat)
 }

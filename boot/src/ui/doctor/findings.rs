@@ -66,16 +66,22 @@ impl FindingsPage {
 }
 
 impl Page for FindingsPage {
-    fn keys(&self) -> Keys {
-        &[
-            ("←→", "Choose"),
-            ("↑↓", "Change"),
-            ("Enter", "Test these"),
-            ("S", "Search again"),
-            ("L R", "Tones"),
-            ("1-6", "Page"),
-            ("C", "Send on COM1"),
-        ]
+    fn keys(&self, context: &Context) -> Keys {
+        const fn keys(last: (&'static str, &'static str)) -> [(&'static str, &'static str); 7] {
+            [
+                ("←→", "Choose"),
+                ("↑↓", "Change"),
+                ("Enter", "Test these"),
+                ("S", "Search again"),
+                ("L R", "Tones"),
+                ("1-6", "Page"),
+                last,
+            ]
+        }
+        match context.platform().has_dos {
+            true => &const { keys(("W", "Save SB16.CFG")) },
+            false => &const { keys(("C", "Send on COM1")) },
+        }
     }
 
     fn press(&mut self, key: Key, context: &mut Context) -> Result<Next, Failed> {
@@ -131,13 +137,13 @@ impl Page for FindingsPage {
         }
         rule(screen, ADVICE_ROW - 1, "Advice");
         if self.exam.is_over() {
-            draw_advice(findings, screen);
+            draw_advice(findings, screen, context.platform().more_advice);
         }
     }
 }
 
 /// As much as fits whole. A report has all of it.
-fn draw_advice(findings: &Findings, screen: &mut Screen) {
+fn draw_advice(findings: &Findings, screen: &mut Screen, more: &str) {
     let mut row = ADVICE_ROW;
     if let Some(line) = findings.line {
         let column = screen.print(row, PANEL_COLUMNS, Style::Label, &findings.use_of_line());
@@ -149,7 +155,7 @@ fn draw_advice(findings: &Findings, screen: &mut Screen) {
         if row + rows <= PANEL_ROWS.end {
             row = screen.print_wrapped(row..PANEL_ROWS.end, PANEL_COLUMNS, Style::Value, text);
         } else {
-            screen.centre(PANEL_ROWS.end, Style::Frame, " C sends more advice on COM1 ");
+            screen.centre(PANEL_ROWS.end, Style::Frame, more);
         }
     });
 }

@@ -32,7 +32,7 @@ pub fn set_chord(chip: &mut Fm, side: Option<Side>) {
 }
 
 impl Page for FmPage {
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         &[("Enter", "Play again"), ("1-6", "Page")]
     }
 

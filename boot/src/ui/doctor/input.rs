@@ -4,8 +4,9 @@ use sb16::driver::DriverError;
 use sb16::engine::EngineError;
 use sb16::sound::Sound;
 
-use super::{TITLE, draw_tabs, explain, headline};
+use super::{TITLE, draw_tabs, explain, headline, with_saving};
 use crate::context::{Context, Failed, Output};
+use crate::disk::saving::{Receipt, Saving};
 use crate::display::frame;
 use crate::doctor::input::{Ears, FORMAT, SOURCES};
 use crate::hardware::Hardware;
@@ -16,7 +17,7 @@ use crate::ui::{
     COLUMNS, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped, cycle,
 };
 
-const TAB: usize = 4;
+pub const TAB: usize = 4;
 /// The first three of [`SOURCES`], and then whatever the mixer is set to record.
 const CHOICES: [&str; 4] = ["Microphone", "Line", "CD", "As on page 2"];
 const SECONDS: usize = 3;
@@ -62,13 +63,24 @@ impl InputPage {
         context.note(&"input: none");
     }
 
-    fn record_and_play(&mut self, context: &mut Context) -> Result<(), Failed> {
+    /// Given a `receipt` to fill in, it also saves the recording.
+    pub fn record_and_play(
+        &mut self,
+        receipt: Option<&mut Receipt>,
+        context: &mut Context,
+    ) -> Result<(), Failed> {
+        if let State::Deaf(_) = self.state {
+            return Ok(());
+        }
         Ears::close(context);
         context.prepare("", b"", Output::Exactly(FORMAT))?;
         self.listen(context);
-        let Context { engine, hardware, .. } = context;
+        let Context { engine, hardware, disk, .. } = context;
         let loaded = engine.load_with(SAMPLES, |memory| {
             self.record(memory, *hardware);
+            if let Some(receipt) = receipt.filter(|_| !matches!(self.state, State::Deaf(_))) {
+                *receipt = disk.save(Saving::Recording(FORMAT, memory), *hardware);
+            }
             Ok::<_, EngineError>(Sound::from_i16(memory, FORMAT.rate_hz, FORMAT.channels))
         });
         match (loaded.and_then(|sound| engine.play(sound)), self.state) {
@@ -97,7 +109,7 @@ impl InputPage {
                 Err(error) => return self.state = State::Deaf(error),
             }
             Screen::with_blank(&mut |screen| {
-                frame::draw(screen, TITLE, &[], &[frame::RESTART]);
+                frame::draw(screen, hardware.platform(), TITLE, &[], &[]);
                 draw_tabs(screen, TAB);
                 self.draw_panel(screen);
                 hardware.show(screen);
@@ -170,9 +182,14 @@ impl InputPage {
 }
 
 impl Page for InputPage {
-    fn keys(&self) -> Keys {
-        const KEYS: Keys = &[("←→", "Source"), ("R", "Record and play back"), ("1-6", "Page")];
-        if let State::Deaf(_) = self.state { &KEYS[2..] } else { KEYS }
+    fn keys(&self, context: &Context) -> Keys {
+        const KEYS: Keys = &[
+            ("←→", "Source"),
+            ("R", "Record and play back"),
+            ("1-6", "Page"),
+            ("W", "Record to a file"),
+        ];
+        if let State::Deaf(_) = self.state { &KEYS[2..3] } else { with_saving(KEYS, context) }
     }
 
     fn open(&mut self, context: &mut Context) -> Result<(), Failed> {
@@ -191,7 +208,7 @@ impl Page for InputPage {
                 self.choice = cycle(self.choice, CHOICES.len(), key != Key::Left);
                 self.listen(context);
             }
-            Key::Char('r') => self.record_and_play(context)?,
+            Key::Char('r') => self.record_and_play(None, context)?,
             _ => {}
         }
         Ok(Next::Stay)

@@ -21,7 +21,7 @@ pub struct JoystickPage {
 }
 
 impl Page for JoystickPage {
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         &[("1-6", "Page")]
     }
 

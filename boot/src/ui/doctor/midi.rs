@@ -46,7 +46,7 @@ impl MidiPage {
 }
 
 impl Page for MidiPage {
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         &[("Enter", "Play again"), ("1-6", "Page")]
     }
 

@@ -4,7 +4,7 @@ use sb16::driver::analogue::{Control, Levels, Slider};
 use sb16::driver::opl::Side;
 use sb16::engine::Play;
 
-use super::{explain, fm, headline, tones};
+use super::{explain, fm, headline, tones, with_saving};
 use crate::context::{Context, Failed, Fm, Output};
 use crate::ui::{
     COLUMNS, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped, cycle, rule,
@@ -112,14 +112,16 @@ impl MixerPage {
 }
 
 impl Page for MixerPage {
-    fn keys(&self) -> Keys {
-        &[
+    fn keys(&self, context: &Context) -> Keys {
+        let keys = &[
             ("↑↓", "Choose"),
             ("←→", "Change"),
             ("Tab", "Left, right or both"),
             ("Space", "Sound on or off"),
             ("1-6", "Page"),
-        ]
+            ("W", "Save"),
+        ];
+        with_saving(keys, context)
     }
 
     fn open(&mut self, context: &mut Context) -> Result<(), Failed> {

@@ -14,6 +14,7 @@ use sb16::driver::DriverError;
 
 use super::{Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped};
 use crate::context::{Context, Failed};
+use crate::disk::saving::{Receipt, Saving};
 
 const TITLE: &str = "Card doctor";
 const TABS: [&str; 6] = ["Findings", "Mixer", "FM", "MIDI", "Input", "Joystick"];
@@ -27,8 +28,8 @@ pub struct Doctor {
     midi: midi::MidiPage,
     input: input::InputPage,
     joystick: joystick::JoystickPage,
-    /// What became of the report, until the next key.
-    receipt: &'static str,
+    /// What became of the report or of a file, until the next key.
+    receipt: Receipt,
 }
 
 impl Doctor {
@@ -55,10 +56,19 @@ impl Doctor {
 
     fn send_report(&mut self, context: &mut Context) {
         let report = clipped::<2560>(self.findings.complete(context));
-        self.receipt = match context.hardware.send(&report) {
+        self.receipt = clipped(&match context.hardware.send(&report) {
             true => " The findings have gone to COM1, at 115200 baud, 8N1 ",
             false => " This PC has no COM1 to send the findings on ",
-        };
+        });
+    }
+
+    fn save_settings(&mut self, context: &mut Context) -> Result<(), Failed> {
+        let line = self.findings.complete(context).line;
+        self.close(context);
+        context.forget_text();
+        let levels = context.config.mixer_levels();
+        self.receipt = context.disk.save(Saving::Settings(line, &levels), context.hardware);
+        self.page_mut().open(context)
     }
 }
 
@@ -67,12 +77,12 @@ impl Page for Doctor {
         TITLE
     }
 
-    fn keys(&self) -> Keys {
-        self.page().keys()
+    fn keys(&self, context: &Context) -> Keys {
+        self.page().keys(context)
     }
 
     fn open(&mut self, context: &mut Context) -> Result<(), Failed> {
-        (self.tab, self.receipt) = (0, "");
+        (self.tab, self.receipt) = (0, Receipt::new());
         self.findings.examine(context.given, context);
         Ok(())
     }
@@ -82,7 +92,8 @@ impl Page for Doctor {
     }
 
     fn press(&mut self, key: Key, context: &mut Context) -> Result<Next, Failed> {
-        self.receipt = "";
+        self.receipt.clear();
+        let has_dos = context.platform().has_dos;
         match key {
             Key::Char(digit @ '1'..='6') => {
                 self.findings.complete(context);
@@ -91,7 +102,11 @@ impl Page for Doctor {
                 self.tab = digit as usize - '1' as usize;
                 self.page_mut().open(context)?;
             }
-            Key::Char('c') => self.send_report(context),
+            Key::Char('c') if !has_dos => self.send_report(context),
+            Key::Char('w') if has_dos && self.tab < 2 => self.save_settings(context)?,
+            Key::Char('w') if has_dos && self.tab == input::TAB => {
+                self.input.record_and_play(Some(&mut self.receipt), context)?;
+            }
             _ => return self.page_mut().press(key, context),
         }
         Ok(Next::Stay)
@@ -104,7 +119,7 @@ impl Page for Doctor {
     fn draw(&self, screen: &mut Screen, context: &Context) {
         draw_tabs(screen, self.tab);
         self.page().draw(screen, context);
-        screen.centre(PANEL_ROWS.end, Style::Accent, self.receipt);
+        screen.centre(PANEL_ROWS.end, Style::Accent, &self.receipt);
     }
 }
 
@@ -117,6 +132,11 @@ fn draw_tabs(screen: &mut Screen, chosen: usize) {
         column = screen.print(row, column..end, styles[0], &format_args!(" {}", tab + 1));
         column = screen.print(row, column..end, styles[1], &format_args!(" {name} "));
     }
+}
+
+/// `keys` ends with one that saves a file, which needs DOS.
+fn with_saving(keys: Keys, context: &Context) -> Keys {
+    &keys[..keys.len() - usize::from(!context.platform().has_dos)]
 }
 
 /// A page's first line, which names the part.

@@ -9,7 +9,7 @@ use sb16::{Bits, Channels, Format};
 
 use super::{Key, Keys, Next, Page, Screen, clipped, cycle};
 use crate::context::{Context, Failed, Output, Path};
-use crate::fat::{Entry, Kind};
+use crate::disk::{Kind, Listed};
 
 const FIRST_SOUND: &str = "PLUCK.WAV";
 const MOST_VOICES: usize = 32;
@@ -68,7 +68,7 @@ const KNOBS: [(Knob, &str); 6] = [
 
 pub struct Lab {
     knob: Knob,
-    /// Among the sounds in the root folder.
+    /// Among the sounds in the home folder.
     sound_index: usize,
     sound_count: usize,
     sound_name: heapless::String<64>,
@@ -107,12 +107,12 @@ impl Lab {
         let mut path = Path::new();
         each_sound(context, &mut |index, entry| {
             if index == self.sound_index {
-                (path, self.sound_name) = (clipped(&entry.dos_name()), clipped(&entry.name()));
+                (path, self.sound_name) = (clipped(&entry.dos_name), clipped(&entry.name));
             }
         });
         if path.is_empty() {
             return Err(context
-                .fail("Nothing to play", &"Copy a WAV or VOC file to the disk's top folder."));
+                .fail("Nothing to play", &"Put a WAV or VOC file beside SB16.SYS or SB16.EXE."));
         }
         let output = Output::Exactly(self.format);
         self.sound = Some(context.prepare_full(&path, &self.sound_name, output)?);
@@ -192,7 +192,7 @@ impl Page for Lab {
         "PSD lab"
     }
 
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         &[
             ("↑↓", "Choose"),
             ("←→", "Change"),
@@ -206,7 +206,7 @@ impl Page for Lab {
         if self.sound_name.is_empty() {
             self.format.rate_hz = context.profile().rate_hz;
             self.sound_count = each_sound(context, &mut |index, entry| {
-                if entry.name() == FIRST_SOUND {
+                if entry.name == FIRST_SOUND {
                     self.sound_index = index;
                 }
             });
@@ -241,14 +241,13 @@ impl Page for Lab {
 }
 
 /// Shows `visit` each sound in the root folder with its index, and counts them.
-fn each_sound(context: &Context, visit: &mut dyn FnMut(usize, &Entry)) -> usize {
+fn each_sound(context: &Context, visit: &mut dyn FnMut(usize, Listed)) -> usize {
     let mut count = 0;
-    let Ok(entries) = context.disk.browse("") else { return 0 };
-    for (kind, entry) in entries {
-        if kind == Kind::Sound {
-            visit(count, &entry);
+    let _has_none_if_unreadable = context.disk.browse("./", &mut |entry| {
+        if entry.kind == Kind::Sound {
+            visit(count, entry);
             count += 1;
         }
-    }
+    });
     count
 }

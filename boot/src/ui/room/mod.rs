@@ -86,7 +86,7 @@ impl Page for RoomPage {
         "Room"
     }
 
-    fn keys(&self) -> Keys {
+    fn keys(&self, _: &Context) -> Keys {
         &[
             ("↑↓", "Walk"),
             ("←→", "Turn"),

@@ -1,0 +1,50 @@
+//! The floppy as the screens see it. Its sounds play where they lie, if they can.
+
+use sb16::engine::Engine;
+use sb16::sound::SoundFile;
+
+use super::Volume;
+use crate::disk::{Disk, Error, Kind, Listed, Request};
+use crate::sounds::{self, LoadError, Loaded, SoundInfo};
+
+/// How a `._` file of macOS starts, even after DOS has dropped its long name.
+const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
+
+impl Disk for Volume<'static> {
+    fn browse(&self, folder: &str, visit: &mut dyn FnMut(Listed)) -> Result<(), Error> {
+        for kind in Kind::ALL {
+            for entry in self.entries(folder)? {
+                let (name, dos_name, bytes) = (entry.name(), entry.dos_name(), entry.size);
+                if Kind::of(name, entry.is_folder()) == Some(kind)
+                    && !self.chain(entry.first_cluster).starts_with(APPLE_DOUBLE)
+                {
+                    visit(Listed { kind, name, dos_name, bytes });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.read(path) != Err(Error::NotFound)
+    }
+
+    fn read_text(&self, path: &str) -> Result<&'static [u8], Error> {
+        self.read(path)
+    }
+
+    fn load(&self, engine: &mut Engine, path: &str, request: Request) -> Result<Loaded, LoadError> {
+        let file = SoundFile::parse(self.read(path)?)?;
+        let samples = sounds::samples_needed(&file, request.unrolls);
+        if let (0, Some(sound)) = (samples, file.in_place()) {
+            return Ok((sound.into(), SoundInfo::new(&file, sound)));
+        }
+        let mut info = SoundInfo::NONE;
+        let id = engine.load_with(samples, |memory| {
+            let sound = sounds::decode(&file, memory, request)?;
+            info = SoundInfo::new(&file, sound);
+            Ok::<_, LoadError>(sound)
+        })?;
+        Ok((id.into(), info))
+    }
+}
