@@ -7,7 +7,7 @@ use sb16_tool::audio::Audio;
 
 use crate::djgpp;
 use crate::dos::tools::{self, State};
-use crate::dos::{self, Manager, lined_up, read_text};
+use crate::dos::{self, Manager, read_text, take_like};
 use crate::support::{Desk, assert_close, assert_mentions, word_after};
 
 const AT_ITS_RATE: &str = "[mixer]\nrate=22050";
@@ -22,11 +22,11 @@ fn desk(source: &str) -> Desk {
 
 /// What `card.c` prints, after `lines`, and what it plays. It opens the card twice.
 fn play(desk: &Desk, settings: &str, lines: &[&str]) -> (String, Audio) {
-    let lines = [lines, &["HOST", "record GAME > SAID.TXT"]].concat();
-    let mut recordings = dos::run(desk, Manager::Xms, &format!("{AT_ITS_RATE}\n{settings}"), &lines);
+    let lines = [lines, &["HOST", "GAME > SAID.TXT"]].concat();
+    let recording = dos::run(desk, Manager::Xms, &format!("{AT_ITS_RATE}\n{settings}"), &lines);
     let said = read_text(desk, "SAID.TXT");
     assert_eq!(said.matches("restored 1").count(), 2, "{said}");
-    (said, recordings.remove(0))
+    (said, recording)
 }
 
 #[test]
@@ -34,13 +34,14 @@ fn the_example_plays_the_bits_that_rust_gives() {
     let desk = desk(include_str!("../../capi/example.c"));
     desk.write("C/STATE.COM", tools::state_printer());
     let bytes = twins::example(twins::FORMAT);
-    let expected = Audio { format: twins::FORMAT, samples: bytemuck::pod_collect_to_vec(&bytes) };
+    let samples = bytes.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
+    let expected = Audio { format: twins::FORMAT, samples };
     for manager in Manager::ALL {
-        let lines = ["HOST", "record GAME", "STATE > AFTER"];
-        let recordings = dos::run(&desk, manager, AT_ITS_RATE, &lines);
-        assert_close(&lined_up(&recordings[0], &expected), &expected, 0);
+        let lines = ["HOST", "GAME", "STATE > AFTER"];
+        let mut recording = dos::run(&desk, manager, AT_ITS_RATE, &lines);
+        assert_close(&take_like(&mut recording, &expected), &expected, 0);
         let after = State::parse(&desk.read("C/AFTER"));
-        assert_eq!(after.is_virtual_8086, manager == Manager::Emm386);
+        assert_eq!(after.part("virtual 8086 mode"), [u8::from(manager == Manager::Emm386)]);
     }
 }
 
@@ -73,7 +74,8 @@ fn a_stream_plays_whole_each_time_that_the_card_is_opened() {
 #[test]
 fn with_no_blaster_an_older_card_is_probed_for() {
     let desk = desk(include_str!("djgpp/card.c"));
-    let (said, recording) = play(&desk, "[sblaster]\nsbtype=sbpro2\nirq=10\ndma=3", &["set BLASTER="]);
+    let (said, recording) =
+        play(&desk, "[sblaster]\nsbtype=sbpro2\nirq=10\ndma=3", &["set BLASTER="]);
     assert_mentions(&said, &["Sound Blaster Pro, A220 I10 D3", "bits 8", "underruns 0"]);
     assert!(!said.contains("error") && crate::support::rms(&recording.samples) > 5000.0, "{said}");
 }

@@ -13,7 +13,9 @@ const WARNINGS: [&str; 6] =
 static BUILT: LazyLock<&Path> = LazyLock::new(|| {
     let folder = Path::new(concat!(env!("CARGO_TARGET_TMPDIR"), "/capi-host"));
     let mut build = Command::new(Path::new(PACKAGE).join("build"));
-    output(build.env("CARGO_TARGET_DIR", folder.ancestors().nth(2).unwrap()).arg("--host").arg(folder));
+    output(
+        build.env("CARGO_TARGET_DIR", folder.ancestors().nth(2).unwrap()).arg("--host").arg(folder),
+    );
     folder
 });
 
