@@ -126,6 +126,11 @@ pub extern "C" fn interrupt(esp: u32, ss: u32) -> u64 {
     } else {
         match (vector, frame.eax.to_le_bytes()) {
             (0x21, [level, 0x4C, ..]) => exit(level),
+            // DJGPP's loader closes its file so, and reads no result.
+            (0x21, [_, 0x3E, ..]) => {
+                let mut close = Registers { ebx: frame.ebx, ..real::arguments(0x3E00, 0) };
+                real::run(real::vector(0x21), &mut close);
+            }
             (0x31, _) => {
                 let has_failed = services::serve(&mut frame).is_none();
                 frame.eflags = frame.eflags & !1 | u32::from(has_failed);
