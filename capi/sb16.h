@@ -257,7 +257,7 @@ int sb16_open(void *memory, size_t bytes, const struct sb16_config *config);
 
 /**
  * Undoes sb16_open, if it is open. A card first plays out what has been mixed.
- * It suits atexit. Do not call it from a stream's reader.
+ * It suits atexit. Within another call, as from a stream's reader, it only stops the card.
  */
 void sb16_close(void);
 

@@ -33,7 +33,7 @@ fn play(desk: &Desk, settings: &str, lines: &[&str]) -> (String, Audio) {
 fn the_example_plays_the_bits_that_rust_gives() {
     let desk = desk(include_str!("../../capi/example.c"));
     desk.write("C/STATE.COM", tools::state_printer());
-    let bytes = twins::example(twins::FORMAT);
+    let bytes = twins::example();
     let samples = bytes.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
     let expected = Audio { format: twins::FORMAT, samples };
     for manager in Manager::ALL {
@@ -99,4 +99,15 @@ fn a_slow_pc_sheds_work_until_the_gaps_stop() {
     let (said, _) = play(&desk, "[cpu]\ncycles=fixed 8000", &["set CROWD=1"]);
     assert!(word_after(&said, "shed").is_some_and(|times| times != "0"), "{said}");
     assert_eq!(said.matches("in the second half 0").count(), 2, "{said}");
+}
+
+#[test]
+fn an_exit_from_within_a_call_still_stops_the_card() {
+    let desk = desk(include_str!("djgpp/card.c"));
+    desk.write("C/STATE.COM", tools::state_printer());
+    let lines = ["set QUIT=1", "HOST", "STATE > BEFORE", "GAME > SAID.TXT", "STATE > AFTER"];
+    dos::run(&desk, Manager::Xms, "", &lines);
+    assert!(read_text(&desk, "SAID.TXT").ends_with("bits 16\n"));
+    let [before, after] = ["C/BEFORE", "C/AFTER"].map(|name| State::parse(&desk.read(name)));
+    assert_eq!(before.part("IRQ masks"), after.part("IRQ masks"));
 }

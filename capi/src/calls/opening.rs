@@ -75,7 +75,7 @@ pub unsafe extern "C" fn sb16_open(
 }
 
 /// Undoes `sb16_open`, if it is open. A card first plays out what has been mixed.
-/// It suits `atexit`. Do not call it from a stream's reader.
+/// It suits `atexit`. Within another call, as from a stream's reader, it only stops the card.
 #[unsafe(no_mangle)]
 pub extern "C" fn sb16_close() {
     // Even if a signal has cut another call short, DOS must get its interrupt back.

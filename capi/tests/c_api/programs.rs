@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::twins::{self, FORMAT, assert_same};
+use crate::twins::{self, assert_same};
 
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 const WARNINGS: [&str; 6] =
@@ -39,7 +39,7 @@ fn run(compiler: &str, standard: &str, source: &str) -> Vec<u8> {
 fn the_example_is_short_and_gives_the_bits_that_rust_gives() {
     assert!(include_str!("../../example.c").lines().count() < 40);
     let heard = run("cc", "-std=c89", "example.c");
-    assert_same(&heard, &twins::example(FORMAT));
+    assert_same(&heard, &twins::example());
 
     let lean = |frames: &[[u8; 4]]| -> i64 {
         let power = |low, high| i64::from(i16::from_le_bytes([low, high])).pow(2);
@@ -56,7 +56,7 @@ fn every_call_gives_the_bits_that_rust_gives() {
 
 #[test]
 fn it_serves_c_plus_plus_too() {
-    assert_same(&run("g++", "-std=c++98", "example.c"), &twins::example(FORMAT));
+    assert_same(&run("g++", "-std=c++98", "example.c"), &twins::example());
 }
 
 #[test]

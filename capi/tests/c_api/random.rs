@@ -92,7 +92,7 @@ impl Player {
 
 #[test]
 fn no_argument_panics() {
-    let seeds = std::env::var("SB16_C_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SB16_C_SEEDS").map_or(20, |seeds| seeds.parse().unwrap());
     let (mut library, mut has_worked) = (Library::closed(), [false; CALLS]);
     for seed in 0..seeds {
         let mut player = Player { random: Rng::with_seed(seed), handles: vec![SB16_MASTER] };

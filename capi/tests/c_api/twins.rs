@@ -19,8 +19,8 @@ struct Twin {
 }
 
 impl Twin {
-    fn new(format: Format) -> Self {
-        let (engine, mixer) = Settings::<8192, 32, 16>::new(format).build().unwrap();
+    fn new() -> Self {
+        let (engine, mixer) = Settings::<8192, 32, 16>::new(FORMAT).build().unwrap();
         Self { engine, mixer, heard: Vec::new() }
     }
 
@@ -47,9 +47,9 @@ fn ms(milliseconds: u32) -> Time {
 }
 
 /// `example.c`.
-pub fn example(format: Format) -> Vec<u8> {
+pub fn example() -> Vec<u8> {
     let saw: Vec<_> = (0..44_100).map(|frame| (frame % 100 * 200 - 10_000) as i16).collect();
-    let mut twin = Twin::new(format);
+    let mut twin = Twin::new();
     let engine = &mut twin.engine;
     let room = Room::lined(at(8.0, 6.0, 3.0), Material::CURTAIN).unwrap();
     engine.world_mut().add_room(room.at(at(-4.0, -3.0, -1.5))).unwrap();
@@ -69,7 +69,7 @@ pub fn tour() -> Vec<u8> {
     let noise: Vec<_> = seeds.clone().map(|seed| (seed >> 18) as i16 - 8192).collect();
     let bytes: Vec<_> = seeds.map(|seed| (seed >> 24) as u8).collect();
 
-    let mut twin = Twin::new(FORMAT);
+    let mut twin = Twin::new();
     twin.engine.set_limiter(true).unwrap();
     let hiss = twin.engine.load(Sound::from_i16(&noise, 22_050, Channels::Mono)).unwrap();
     sounds(&mut twin, hiss, noise, &bytes).unwrap();

@@ -1,5 +1,5 @@
 /* Plays a stream through the card, twice, and prints how that went. With CROWD set, it adds more
-   moving voices than a slow PC can mix. */
+   moving voices than a slow PC can mix. With QUIT set, the stream's reader exits part of the way. */
 #include <stdio.h>
 #include <stdlib.h>
 #include "sb16.h"
@@ -45,6 +45,7 @@ static int read_noise(void *user, short *samples, int count)
     int i;
 
     (void)user;
+    if (frames_left < 22050 && getenv("QUIT")) exit(0);
     for (i = 0; i < count && frames_left; i++, frames_left--) {
         seed = seed * 1664525 + 1013904223;
         samples[i] = (short)((int)(seed >> 16) - 32768);
@@ -92,6 +93,7 @@ int main(void)
     unsigned before = dos_state();
     int round, result;
 
+    atexit(sb16_close);
     for (round = 0; round < 2; round++) {
         if ((result = play()) < 0) {
             fputs(sb16_last_error(), stdout);
