@@ -9,6 +9,8 @@ fn main() {
     println!("cargo::rustc-link-arg-bins=-T{package}/kernel.ld");
     println!("cargo::rustc-link-arg-bins=-Tdefmt.x");
     println!("cargo::rustc-link-arg-bins=--nmagic");
+    // Routines that have come out alike are kept once.
+    println!("cargo::rustc-link-arg-bins=--icf=all");
 
     let out = env::var_os("OUT_DIR").expect("Cargo sets it");
     let runs = format!("{:?}", runs_of_capitals());

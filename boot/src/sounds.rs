@@ -6,7 +6,7 @@ use sb16::Channels;
 use sb16::engine::{Engine, EngineError, Playable};
 use sb16::sound::{Sound, SoundError, SoundFile};
 
-use crate::disk::{self, Disk, Request};
+use crate::disk::{self, Disk, Request, Streaming};
 use crate::fat::Name;
 
 /// A sound that can be played.
@@ -106,11 +106,11 @@ pub fn load(
     engine: &mut Engine,
     path: &str,
     unrolling: &mut Unrolling,
-    plays_once: bool,
+    streaming: Streaming,
     progress: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
 ) -> Result<Loaded, LoadError> {
     let mut load =
-        |path: &str, unrolls| disk.load(engine, path, Request { unrolls, plays_once, progress });
+        |path: &str, unrolls| disk.load(engine, path, Request { unrolls, streaming, progress });
     let mut attempt = |unrolls| match (load(path, unrolls), converted_name(path)) {
         (Err(LoadError::Disk(disk::Error::NotFound)), Some(converted)) => load(&converted, unrolls),
         (loaded, _) => loaded,

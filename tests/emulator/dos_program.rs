@@ -75,9 +75,9 @@ fn ctrl_break_ends_it_at_once_and_it_runs_again() {
     let desk = desk();
     desk.write("C/KEYS.COM", tools::typist(&[("0:02.", key::CTRL_BREAK)]));
     for manager in Manager::ALL {
-        let lines = ["SB16 DEMO.SCN", "call LEVEL L", "SB16 MY.SCN"];
+        let lines = ["SB16 DEMO.SCN > SAID", "call LEVEL L", "SB16 MY.SCN >> SAID"];
         let recording = run_cleanly(&desk, manager, "KEYS", &lines);
-        assert_eq!(level(&desk, "L"), 3);
+        assert_eq!((level(&desk, "L"), &*read_text(&desk, "SAID")), (3, ""));
         assert!(recording.seconds() < 20.0, "the tour lasts over a minute");
         assert_ends_with_render(&desk, &recording);
     }
@@ -169,7 +169,7 @@ fn blaster_is_obeyed_and_a_wrong_one_is_reported_with_the_right_one() {
         "SET BLASTER=",
         "SB16 /INIT > FOUND",
     ];
-    run_cleanly(&desk, Manager::None, "", &lines);
+    dos::run(&desk, Manager::None, "", &lines);
     let report = read_text(&desk, "WRONG");
     assert_mentions(
         &report,
@@ -219,12 +219,13 @@ fn files_goes_from_drive_to_drive_and_past_one_with_no_disk() {
     let desk = desk();
     let tone = noise(3, Format::CD, 30_000);
     desk.write_wav("D/DEEP/ONLY.WAV", &tone);
+    // DOSBox-X always has a drive A.
     const DOWN: &[u8] = &[0x50, 0xD0];
     let steps = [
         ("Esc Exit", &key::digit(4)[..]),
         ("HISS.WAV", key::LEFT),
         ("Drives", &[key::HOME, key::ENTER].concat()),
-        ("Cannot open it", key::ENTER),
+        ("has no disk", key::ENTER),
         ("Drives", &[DOWN, DOWN, key::ENTER].concat()),
         ("DEEP", key::ENTER),
         ("ONLY.WAV", key::ENTER),
@@ -232,7 +233,7 @@ fn files_goes_from_drive_to_drive_and_past_one_with_no_disk() {
         ("Esc Exit", key::ESC),
     ];
     desk.write("C/KEYS.COM", tools::typist(&steps));
-    let drives = "imgmount a empty -t floppy > NUL\r\nmount d D > NUL\r\nKEYS";
+    let drives = "mount d D > NUL\r\nKEYS";
     let mut recording = run_cleanly(&desk, Manager::Emm386, drives, &["SB16", "call LEVEL L"]);
     assert_close(&take_like(&mut recording, &tone), &tone, 0);
     assert_eq!(level(&desk, "L"), 0);

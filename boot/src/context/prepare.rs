@@ -10,7 +10,7 @@ use sb16::{Format, LineError};
 
 use super::loading::Loading;
 use super::{Context, Failed, Path, Warning, split_path};
-use crate::disk;
+use crate::disk::{self, Streaming};
 use crate::engine_size::{COMPACT_LINES, EngineSize};
 use crate::hardware::{Hardware, LogLine};
 use crate::profile::Profile;
@@ -180,13 +180,20 @@ impl Context<'_> {
                 return Err(SoundError::Stopped.into());
             }
             let beside: Path = clipped(&format_args!("{folder}{file}"));
-            let (sound, info) =
-                match sounds::load(*disk, engine, &beside, &mut unrolling, false, &mut progress) {
-                    Err(LoadError::Disk(disk::Error::NotFound)) => {
-                        sounds::load(*disk, engine, file, &mut unrolling, false, &mut progress)
-                    }
-                    loaded => loaded,
-                }?;
+            let mut load = |path: &str| {
+                sounds::load(
+                    *disk,
+                    engine,
+                    path,
+                    &mut unrolling,
+                    Streaming::AsLastResort,
+                    &mut progress,
+                )
+            };
+            let (sound, info) = match load(&beside) {
+                Err(LoadError::Disk(disk::Error::NotFound)) => load(file),
+                loaded => loaded,
+            }?;
             if let Some(text) = info.warning {
                 *warning = warn(shared.borrow_mut().1, file, text);
             }
@@ -240,13 +247,13 @@ impl Context<'_> {
 
     /// Loads one more sound, which lasts until the next `prepare`. The user knows it as `name`.
     pub(crate) fn load(&mut self, path: &str, name: &str) -> Result<Loaded, Failed> {
-        self.load_as(path, name, false)
+        self.load_as(path, name, Streaming::Never)
     }
 
     /// Readies the engine to play just the sound at `path`, once and at its own rate.
     pub(crate) fn prepare_sound(&mut self, path: &str, name: &str) -> Result<Loaded, Failed> {
         self.prepare("", b"", Output::AsWritten)?;
-        let (sound, info) = self.load_as(path, name, true)?;
+        let (sound, info) = self.load_as(path, name, Streaming::Welcome)?;
         let rate_hz = self.config.rate_hz.unwrap_or(info.rate_hz);
         let format = self.grant(Format::new(rate_hz, Format::CD.bits, Format::CD.channels));
         self.engine.set_format(format).map_err(|error| self.bad_sound(name, &error))?;
@@ -255,14 +262,14 @@ impl Context<'_> {
         Ok((sound, info))
     }
 
-    fn load_as(&mut self, path: &str, name: &str, plays_once: bool) -> Result<Loaded, Failed> {
+    fn load_as(&mut self, path: &str, name: &str, streaming: Streaming) -> Result<Loaded, Failed> {
         let mut progress = |done, total| self.loading.report(self.hardware, &name, done, total);
         let loaded = sounds::load(
             self.disk,
             &mut self.engine,
             path,
             &mut Unrolling::Allowed,
-            plays_once,
+            streaming,
             &mut progress,
         );
         if self.loading.is_stopped() {

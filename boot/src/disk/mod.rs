@@ -62,10 +62,21 @@ pub struct Listed<'a> {
 pub struct Request<'a> {
     /// Whether a ping-pong or backward loop is to get the memory to play as marked.
     pub unrolls: bool,
-    /// Whether it will be played just once, from start to end.
-    pub plays_once: bool,
+    /// When it may be read as it plays, if the disk is not in memory.
+    pub streaming: Streaming,
     /// Is told how much is done, and of how much. It may stop the work.
     pub progress: &'a mut dyn FnMut(usize, usize) -> ControlFlow<()>,
+}
+
+/// A stream can only play once, from start to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Streaming {
+    /// The sound is going to loop.
+    Never,
+    /// If it is long, and does not fit in memory.
+    AsLastResort,
+    /// If it is long, or does not fit in memory.
+    Welcome,
 }
 
 /// Why a disk or a file cannot be used.

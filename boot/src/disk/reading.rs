@@ -6,11 +6,10 @@ use sb16::Channels;
 use sb16::engine::{Engine, SoundId};
 use sb16::sound::{LongWav, Samples, Sound, SoundError, SoundFile};
 
-use super::{Error, Request};
+use super::{Error, Request, Streaming};
 use crate::sounds::{self, LoadError, SoundInfo};
 
-/// A sound that plays once is streamed if it is longer than this, so that it starts at once. A
-/// floppy holds less, and is too slow to stream from.
+/// A longer file is slow to load. A floppy holds less, and is too slow to stream from.
 const LONG_BYTES: usize = 1440 * 1024;
 /// Between two reports of progress.
 const READ_BYTES: usize = 16 * 1024;
@@ -22,7 +21,7 @@ const PIECE_WORDS: usize = 4 * 1024;
 /// The length of a stream's buffer: a piece, and what ADPCM makes of it.
 pub const BUFFER_WORDS: usize = 5 * PIECE_WORDS;
 
-const PLAYS_ONCE: &str = "too long for memory, so it is read as it plays: once, with no loop";
+const PLAYS_ONCE: &str = "too long for memory, so it is read as it plays, and can play only once";
 
 /// An open file.
 pub trait File: Send + 'static {
@@ -43,17 +42,19 @@ pub fn load<F: File>(
     engine: &mut Engine,
     request: Request,
 ) -> Result<(SoundId, SoundInfo, bool), LoadError> {
-    let Request { unrolls, plays_once, progress } = request;
+    let Request { unrolls, streaming, progress } = request;
     let wav = read_headers(&mut file, engine)?;
     let mut refusal = None;
-    if wav.is_none() || !plays_once || file.bytes() <= LONG_BYTES {
+    let (is_welcome, is_long) = (streaming == Streaming::Welcome, file.bytes() > LONG_BYTES);
+    let may_stream = is_welcome || is_long && streaming == Streaming::AsLastResort;
+    if !(wav.is_some() && is_welcome && is_long) {
         // A right guess saves reading the file twice.
         let decoded = wav
             .as_ref()
             .filter(|wav| !is_plain(wav))
             .map_or(0, |wav| wav.frames().saturating_mul(wav.piece(&[]).channels().count()));
-        match read_whole(&mut file, engine, decoded, Request { unrolls, plays_once, progress }) {
-            Err(error @ LoadError::Memory(_)) if !unrolls => refusal = Some(error),
+        match read_whole(&mut file, engine, decoded, Request { unrolls, streaming, progress }) {
+            Err(error @ LoadError::Memory(_)) if may_stream && !unrolls => refusal = Some(error),
             loaded => return loaded.map(|(id, info)| (id, info, false)),
         }
     }
@@ -62,7 +63,7 @@ pub fn load<F: File>(
     };
     let format = stream.wav.piece(&[]);
     let info = SoundInfo::new(&format, Sound::from_i16(&[], format.rate_hz(), format.channels()));
-    let warning = (!plays_once).then_some(PLAYS_ONCE).or(info.warning);
+    let warning = (!is_welcome).then_some(PLAYS_ONCE).or(info.warning);
     let info = SoundInfo { frames: stream.wav.frames(), warning, ..info };
     Ok((engine.load_stream(info.rate_hz, info.channels, stream)?, info, true))
 }
@@ -89,19 +90,18 @@ fn read_headers(file: &mut impl File, engine: &mut Engine) -> Result<Option<Long
             }
             Ok::<_, LoadError>(Sound::from_i16(&[], 8000, Channels::Mono))
         });
-        match scratch {
-            Ok(scratch) => engine.unload(scratch),
-            Err(LoadError::Memory(_)) if head_bytes > HEAD_BYTES => return Ok(None),
-            Err(error) => return Err(error),
-        }
+        let had_room = match scratch.map(|scratch| engine.unload(scratch)) {
+            Err(LoadError::Memory(_)) if head_bytes > HEAD_BYTES => false,
+            read => read.map(|()| true)?,
+        };
         // A picture or a tag may come before the samples.
-        let may_come_later = bytes < file.bytes() && head_bytes < 256 * HEAD_BYTES;
+        let may_come_later = had_room && bytes < file.bytes() && head_bytes < 256 * HEAD_BYTES;
         match parsed {
             Ok(wav) => return Ok(Some(wav)),
             Err(SoundError::MissingChunk(_) | SoundError::NeedsConverting("MP3"))
                 if may_come_later =>
             {
-                head_bytes *= 16;
+                head_bytes *= 4;
             }
             Err(SoundError::UnknownKind) => return Ok(None),
             Err(_) if file.bytes() <= LONG_BYTES => return Ok(None),
@@ -117,7 +117,7 @@ fn read_whole(
     mut samples: usize,
     request: Request,
 ) -> Result<(SoundId, SoundInfo), LoadError> {
-    let Request { unrolls, plays_once, progress } = request;
+    let Request { unrolls, streaming, progress } = request;
     let (bytes, mut info) = (file.bytes(), SoundInfo::NONE);
     loop {
         let room = samples;
@@ -134,7 +134,7 @@ fn read_whole(
             samples = sounds::samples_needed(&parsed, unrolls);
             let too_big = SoundError::TooBig { needed: samples, available: room };
             let spare = spare.get_mut(..samples).ok_or(too_big)?;
-            let sound = sounds::decode(&parsed, spare, Request { unrolls, plays_once, progress })?;
+            let sound = sounds::decode(&parsed, spare, Request { unrolls, streaming, progress })?;
             info = SoundInfo::new(&parsed, sound);
             Ok::<_, LoadError>(sound)
         });

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use sb16_boot::fat::{Error, Kind, Volume};
+use sb16_boot::disk::{Disk, Error, Kind};
+use sb16_boot::fat::Volume;
 
 use crate::disk::{DISK_BYTES, append, disk};
 
@@ -57,7 +58,7 @@ fn a_listing_leaves_out_the_label_and_deleted_files() {
 
 #[test]
 fn a_browser_sees_folders_scenes_and_sounds_but_no_litter() {
-    let mut image = disk(512, |root| {
+    let image = disk(512, |root| {
         for folder in [".Trashes", "System Volume Information", "__MACOSX", "Drums"] {
             root.create_dir(folder).unwrap();
         }
@@ -67,9 +68,13 @@ fn a_browser_sees_folders_scenes_and_sounds_but_no_litter() {
         append(&root, "_BELL~1.WAV", b"\0\x05\x16\x07 as DOS copies ._Bell.wav");
         append(&root, "Drums/KICK.VOC", b"");
     });
-    let (volume, _) = Volume::mount(&mut image).unwrap();
-    let browse = |path| -> (Vec<_>, Vec<_>) {
-        volume.browse(path).unwrap().map(|(kind, entry)| (kind, entry.name().to_owned())).unzip()
+    let (volume, _) = Volume::mount(image.leak()).unwrap();
+    let browse = |path| {
+        let mut seen = (Vec::new(), Vec::new());
+        volume
+            .browse(path, &mut |entry| seen.extend([(entry.kind, entry.name.to_owned())]))
+            .unwrap();
+        seen
     };
     assert_eq!(browse("").0, [Kind::Folder, Kind::Scene, Kind::Sound, Kind::Sound]);
     assert_eq!(browse("").1, ["Drums", "My.scn", "Bell.wav", "x.Mp3"]);
@@ -192,7 +197,7 @@ proptest! {
             for path in ["in/first one.wav", "second.wav"] {
                 prop_assert!(volume.read(path).map_or(0, <[u8]>::len) < DISK_BYTES);
             }
-            prop_assert!(volume.browse("in").map_or(0, Iterator::count) < DISK_BYTES / 32);
+            prop_assert!(volume.list("in").map_or(0, Iterator::count) < DISK_BYTES / 32);
         }
     }
 }

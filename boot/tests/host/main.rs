@@ -5,7 +5,11 @@ mod fat;
 mod pc;
 mod pitch;
 mod profile;
+mod reading;
 mod room;
+#[expect(dead_code, reason = "the library's tests use the rest")]
+#[path = "../../../tests/host/sound_files.rs"]
+mod sound_files;
 mod sounds;
 mod ui;
 mod ui_doctor;

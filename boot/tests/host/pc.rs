@@ -11,7 +11,7 @@ use sb16::driver::{DriverError, Ports};
 use sb16::engine::{Gain, Mixer};
 use sb16::signal::BLOCK_FRAMES;
 use sb16::sim::Machine;
-use sb16_boot::display::Screen;
+use sb16_boot::display::{Platform, Screen};
 use sb16_boot::hardware::{Bus, Hardware, Key, LogLine, Stream, StreamStatus};
 use sb16_boot::level;
 
@@ -116,6 +116,10 @@ impl SimHardware {
 }
 
 impl Hardware for SimHardware {
+    fn platform(&self) -> &'static Platform {
+        &Platform::BARE
+    }
+
     fn bus(&self) -> &'static Bus {
         if self.pc().is_bus_empty { &EMPTY_BUS } else { &BUS }
     }

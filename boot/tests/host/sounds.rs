@@ -2,6 +2,7 @@ use std::ops::ControlFlow;
 
 use sb16::engine::{Engine, Mixer, Playable};
 use sb16::{Bits, Channels, Format};
+use sb16_boot::disk::Streaming;
 use sb16_boot::fat::Volume;
 use sb16_boot::sounds::{self, LoadError, SoundInfo, Unrolling};
 
@@ -22,7 +23,7 @@ fn load(
     engine: &mut Engine,
     path: &str,
 ) -> Result<(Playable, SoundInfo), LoadError> {
-    sounds::load(volume, engine, path, &mut Unrolling::Allowed, &mut |_, _| {
+    sounds::load(volume, engine, path, &mut Unrolling::Allowed, Streaming::Never, &mut |_, _| {
         ControlFlow::Continue(())
     })
 }

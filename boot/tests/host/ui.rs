@@ -129,7 +129,7 @@ fn on_a_monochrome_adapter_the_chosen_item_and_a_failure_stand_out() {
 fn no_text_can_break_the_frame() {
     let long = &"wide\t☃ ".repeat(500);
     let mut screen = Screen::blank();
-    display::notice(&mut screen, long, Style::Alarm, long, &[]);
+    display::notice(&mut screen, &display::Platform::BARE, long, Style::Alarm, long, &[]);
     let lines = lines(&screen);
     assert_eq!(lines.len(), ROWS);
     for line in &lines[1..=19] {

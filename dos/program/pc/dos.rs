@@ -15,6 +15,7 @@ pub const BUFFER_BYTES: usize = 16 * 1024;
 const SECOND: usize = 256;
 const STANDARD_OUTPUT: u16 = 1;
 const FOLDER: u8 = 0x10;
+const NO_DISK: Error = Error::Dos("the drive has no disk that DOS can use");
 
 pub type Path = heapless::String<160>;
 
@@ -52,19 +53,22 @@ fn call(ax: u16, bx: u16, cx: u16, dx: u16) -> Registers {
 
 /// The same for a call that can fail.
 fn try_call(ax: u16, bx: u16, cx: u16, dx: u16) -> Result<Registers, Error> {
-    const EXTENDED_ERROR: u16 = 0x5900;
     let result = call(ax, bx, cx, dx);
     if !result.has_carry() {
         return Ok(result);
     }
-    Err(match call(EXTENDED_ERROR, 0, 0, 0).eax as u16 {
+    Err(match last_error() {
         2 | 3 | 15 | 18 => Error::NotFound,
         4 => Error::Dos("too many files are open: raise FILES in CONFIG.SYS"),
         5 => Error::Dos("DOS denies access; it may be read-only"),
         19 => Error::Dos("the disk is write-protected"),
         21 => Error::Dos("the drive is not ready: put a disk in it"),
-        _ => Error::Dos("the drive has no disk that DOS can use"),
+        _ => NO_DISK,
     })
+}
+
+fn last_error() -> u16 {
+    call(0x5900, 0, 0, 0).eax as u16
 }
 
 /// DOS's text, in the code page that the screens have.
@@ -141,7 +145,8 @@ pub fn list(folder: &str, visit: &mut dyn FnMut(&str, bool, usize)) -> Result<()
     let mut function = FIND_FIRST;
     loop {
         match try_call(function, 0, FOLDER.into(), 0) {
-            Err(Error::NotFound) => return Ok(()),
+            Err(_) if matches!(last_error(), 2 | 18) => return Ok(()),
+            Err(Error::NotFound) => Err(NO_DISK)?,
             found => found?,
         };
         let (attributes, length) = with_buffer(|buffer| {

@@ -45,7 +45,7 @@ pub fn run(desk: &Desk, manager: Manager, settings: &str, lines: &[&str]) -> Aud
     let start = "[autoexec]\nmount c C\nc:\ndx-capture /a /-v command /c RUN.BAT\nexit";
     desk.write("dos.conf", format!("{common}[dos]\n{manager}\n{settings}\n{start}\n"));
 
-    let limit = 40;
+    let limit = DEFAULT_TIMEOUT.as_secs();
     let mut dosbox = desk.command(&format!("timeout -s KILL {limit} dosbox-x -conf dos.conf"));
     dosbox.env("PATH", search_path("dosbox-x")).env("HOME", desk.path("."));
     dosbox

@@ -111,8 +111,10 @@ impl Lab {
             }
         });
         if path.is_empty() {
-            return Err(context
-                .fail("Nothing to play", &"Put a WAV or VOC file beside SB16.SYS or SB16.EXE."));
+            return Err(context.fail(
+                "Nothing to play",
+                &"Copy a WAV or VOC file to the folder of SB16.SYS or SB16.EXE.",
+            ));
         }
         let output = Output::Exactly(self.format);
         self.sound = Some(context.prepare_full(&path, &self.sound_name, output)?);
