@@ -37,13 +37,20 @@ fn run_cleanly(desk: &Desk, manager: Manager, first: &str, lines: &[&str]) -> Au
     let before = [first, "echo This stays on the screen", "STATE > BEFORE"];
     let recording =
         dos::run(desk, manager, "", &[&before, lines, &["C:\\STATE > C:\\AFTER"]].concat());
-    let [before, after] = ["C/BEFORE", "C/AFTER"].map(|name| State::parse(&desk.read(name)));
-    for ((part, before), (_, after)) in before.0.iter().zip(&after.0) {
-        assert_eq!(before, after, "{part}, with the manager {manager:?}");
-    }
+    let before = assert_state_is_kept(desk, &format!("{manager:?}"));
     assert_eq!(before.part("virtual 8086 mode") == [1], manager == Manager::Emm386);
     assert_eq!(before.part("free XMS") == [0, 0], manager == Manager::None);
     recording
+}
+
+/// Compares `BEFORE` with `AFTER`, and gives the first.
+#[track_caller]
+fn assert_state_is_kept(desk: &Desk, case: &str) -> State {
+    let [before, after] = ["C/BEFORE", "C/AFTER"].map(|name| State::parse(&desk.read(name)));
+    for ((part, before), (_, after)) in before.0.iter().zip(&after.0) {
+        assert_eq!(before, after, "{part}, with {case}");
+    }
+    before
 }
 
 /// Asserts that `recording` ends with the scene, and then silence.
@@ -73,12 +80,13 @@ fn a_scene_equals_its_render_twice_in_a_row() {
 #[test]
 fn ctrl_break_ends_it_at_once_and_it_runs_again() {
     let desk = desk();
+    desk.write("C/LONG.SCN", SCENE.replace("2.5 end", "60 end"));
     desk.write("C/KEYS.COM", tools::typist(&[("0:02.", key::CTRL_BREAK)]));
     for manager in Manager::ALL {
-        let lines = ["SB16 DEMO.SCN > SAID", "call LEVEL L", "SB16 MY.SCN >> SAID"];
+        let lines = ["SB16 LONG.SCN > SAID", "call LEVEL L", "SB16 MY.SCN >> SAID"];
         let recording = run_cleanly(&desk, manager, "KEYS", &lines);
         assert_eq!((level(&desk, "L"), &*read_text(&desk, "SAID")), (3, ""));
-        assert!(recording.seconds() < 20.0, "the tour lasts over a minute");
+        assert!(recording.seconds() < 20.0);
         assert_ends_with_render(&desk, &recording);
     }
 }
@@ -107,6 +115,22 @@ fn a_crash_is_told_and_it_runs_again() {
             assert_mentions(&read_text(&desk, &format!("{name}.TXT")), &[message]);
             assert_eq!(level(&desk, &format!("{name}.L")), 4);
         }
+    }
+}
+
+#[test]
+fn other_cards_processors_and_displays_serve_too() {
+    let desk = desk();
+    let pcs = [
+        ("[sblaster]\nirq=7", ""),
+        ("[sblaster]\nirq=10\nsbbase=240\nhdma=7", "SET BLASTER="),
+        ("[cpu]\ncputype=pentium_mmx\nfpu=true\n[dosbox]\nmemsize=64", "mode con lines=50"),
+        ("[cpu]\ncputype=486", "mode co40"),
+    ];
+    for (settings, first) in pcs {
+        let lines = [first, "echo Kept", "STATE > BEFORE", "SB16 MY.SCN", "STATE > AFTER"];
+        assert_ends_with_render(&desk, &dos::run(&desk, Manager::Emm386, settings, &lines));
+        assert_state_is_kept(&desk, settings);
     }
 }
 
