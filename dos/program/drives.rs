@@ -85,7 +85,7 @@ impl Disk for Drives {
     }
 
     fn has(&self, path: &str) -> bool {
-        dos::is_folder(&self.in_home(path)) != Err(Error::NotFound)
+        dos::is_folder(&self.in_home(path)).is_ok()
     }
 
     fn read_text(&self, path: &str) -> Result<&'static [u8], Error> {
@@ -114,7 +114,7 @@ impl Disk for Drives {
         let warning = if HAS_READ_FAILED.load(Relaxed) {
             "the rest of the sound cannot be read from the disk"
         } else if engine.starved_frames(stream) > 0 {
-            "the disk is too slow for this sound: copy it to a faster one"
+            "the sound had a gap, as the disk was busy or too slow"
         } else {
             return None;
         };
@@ -136,12 +136,16 @@ impl Writable for Drives {
         let path = self.in_home(path);
         let stem = path.rsplit_once('.').map_or(&path[..], |(stem, _)| stem);
         let draft: Path = clipped(&format_args!("{stem}.$$$"));
-        let filled = File::create(&draft).and_then(|mut file| fill(&mut |bytes| file.write(bytes)));
-        let replaced = filled.and_then(|()| match dos::delete(&path) {
-            Ok(()) | Err(Error::NotFound) => dos::rename(&draft, &path),
-            refused => refused,
+        let filled = File::create(&draft).and_then(|mut file| {
+            fill(&mut |bytes| file.write(bytes))?;
+            file.close()
         });
-        replaced.inspect_err(|_| _ = dos::delete(&draft))
+        let made_way = filled.and_then(|()| match dos::delete(&path) {
+            Err(Error::NotFound) => Ok(()),
+            deleted => deleted,
+        });
+        made_way.inspect_err(|_| _ = dos::delete(&draft))?;
+        dos::rename(&draft, &path)
     }
 }
 

@@ -60,19 +60,18 @@ fn run(command: Command, process: Process) -> Result<Level, Level> {
     let mut context = Context::new(&mut hardware, ring, engine, sequencer, &drives, config);
     let processor =
         clipped::<80>(&format_args!("{}, {} mixing", cpu.name(), cpu.loops().path().name()));
-    let mut find_card = || {
-        let advice = "SB16 /REPORT says more.";
-        let found = context.find_card(config.blaster);
-        found.map_err(|error| report(&format_args!("{error}.\n{advice}"), Level::Failure))
-    };
+    let refuse = |error| report(&format_args!("{error}.\nSB16 /REPORT says more."), Level::Failure);
     Ok(match command {
         Command::Init => {
-            find_card()?;
+            context
+                .find_card(config.blaster)
+                .and_then(|()| context.mend_wiring())
+                .map_err(refuse)?;
             context.blaster().inspect(|line| print(&format_args!("SET BLASTER={line:#}\n")));
             Level::Success
         }
         Command::Play(file) => {
-            find_card()?;
+            context.find_card(config.blaster).map_err(refuse)?;
             play(&drives::absolute(file), Shell::new(context, &processor))
         }
         Command::Report => examine(context, &config),

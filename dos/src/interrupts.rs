@@ -154,6 +154,7 @@ fn hook(line: u8, handler: Option<Handler>) -> Result<(), Error> {
     let line = line % LINES as u8;
     let cell = &STATE.hooks[usize::from(line)];
     without(|| {
+        end_if_left_in_service(line);
         if let Some(hook) = cell.get() {
             cell.set(Some(Hook { handler, ..hook }));
             return Ok(());
@@ -179,6 +180,7 @@ fn hook(line: u8, handler: Option<Handler>) -> Result<(), Error> {
 pub fn release(line: u8) {
     without(|| {
         let Some(hook) = STATE.hooks[usize::from(line) % LINES].take() else { return };
+        end_if_left_in_service(line);
         // SAFETY: the host gave this handler.
         let _is_put_back_at_exit =
             unsafe { hook.previous.install(function::SET_VECTOR, hook.vector) };
@@ -189,6 +191,20 @@ pub fn release(line: u8) {
 /// [Releases](release) every line.
 pub fn release_all() {
     (0..LINES as u8).for_each(release);
+    without(|| sb16::driver::IRQS.iter().copied().for_each(end_if_left_in_service));
+}
+
+/// MS-DOS answers IRQ 7 with a bare IRET, which blocks the line for good. Outside a handler no
+/// interrupt can rightly be in service.
+fn end_if_left_in_service(line: u8) {
+    const SPECIFIC_END_OF_INTERRUPT: u8 = 0x60;
+    const CASCADE: u8 = 2;
+    if pic::is_in_service(line) {
+        pic::controller_of(line).command.write(SPECIFIC_END_OF_INTERRUPT + line % 8);
+        if line >= 8 {
+            pic::MASTER.command.write(SPECIFIC_END_OF_INTERRUPT + CASCADE);
+        }
+    }
 }
 
 /// The lines that have fired since the last call, with bit n for line n. Spurious ones have not.

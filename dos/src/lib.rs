@@ -30,9 +30,6 @@ pub enum Error {
     /// Virtual memory could not be locked.
     #[error("too little memory is free to lock the mixer in it; close other programs")]
     Lock,
-    /// The memory manager has scattered the ring's pages, or put them out of the 8237's reach.
-    #[error("the memory manager has no memory that DMA can use; start DOS without it")]
-    Dma,
     /// The function of interrupt 31h with this number has failed.
     #[error("the DPMI host refused function {0:04X}h; start DOS without it")]
     Refused(u16),

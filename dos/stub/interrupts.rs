@@ -14,6 +14,7 @@ pub const VECTORS: usize = 0x78;
 pub const MASTER_VECTOR: u8 = 0x08;
 pub const SLAVE_VECTOR: u8 = 0x70;
 
+const NON_MASKABLE: u8 = 2;
 const LINES: usize = 16;
 const EXCEPTIONS: usize = 16;
 const STUB_BYTES: usize = 8;
@@ -115,6 +116,8 @@ pub extern "C" fn interrupt(esp: u32, ss: u32) -> u64 {
         }
     } else if let Some(handler) = DOS_HANDLERS.get(usize::from(vector).wrapping_sub(VECTORS)) {
         real::run(handler.get(), &mut Registers::default());
+    } else if vector == NON_MASKABLE {
+        real::run(real::vector(vector), &mut Registers::default());
     } else if let Some(handler) = EXCEPTION_HANDLERS.get(usize::from(vector)) {
         if handler.get()[1] == 0 {
             fail("The program has caused a processor exception.\r\n$");

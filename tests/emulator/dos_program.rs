@@ -135,6 +135,23 @@ fn other_cards_processors_and_displays_serve_too() {
 }
 
 #[test]
+fn a_card_on_irq_7_survives_the_handler_that_ms_dos_has_there() {
+    let desk = desk();
+    desk.write("C/IRQ7.COM", tools::careless_irq_7());
+    let lines = [
+        "IRQ7",
+        "STATE > BEFORE",
+        "SB16 /REPORT > SAID",
+        "call LEVEL L",
+        "SB16 MY.SCN",
+        "STATE > AFTER",
+    ];
+    assert_ends_with_render(&desk, &dos::run(&desk, Manager::Xms, "[sblaster]\nirq=7", &lines));
+    assert_eq!(level(&desk, "L"), 0, "{}", read_text(&desk, "SAID"));
+    assert_state_is_kept(&desk, "IRQ 7");
+}
+
+#[test]
 fn it_uses_a_dpmi_host_that_is_loaded() {
     let desk = desk();
     desk.write("C/HOST.EXE", tools::resident_host());
@@ -187,6 +204,7 @@ fn blaster_is_obeyed_and_a_wrong_one_is_reported_with_the_right_one() {
         "SET BLASTER=A220 I7 D1 H5",
         "SB16 /REPORT > WRONG",
         "call LEVEL WRONG.L",
+        "SB16 /INIT > MENDED",
         "SET BLASTER=A220 Ix",
         "SB16 /INIT > BAD",
         "call LEVEL BAD.L",
@@ -201,7 +219,9 @@ fn blaster_is_obeyed_and_a_wrong_one_is_reported_with_the_right_one() {
     );
     assert_mentions(&read_text(&desk, "BAD"), &["BLASTER=A220 Ix: "]);
     assert_eq!([level(&desk, "WRONG.L"), level(&desk, "BAD.L")], [1, 1]);
-    assert!(read_text(&desk, "FOUND").starts_with("SET BLASTER=A220 I5 D1 H5"));
+    for name in ["MENDED", "FOUND"] {
+        assert!(read_text(&desk, name).starts_with("SET BLASTER=A220 I5 D1 H5"), "{name}");
+    }
 }
 
 #[test]

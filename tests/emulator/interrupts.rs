@@ -73,6 +73,10 @@ impl Held {
 
     /// The kernel leaves both 8259s set to give this register.
     fn in_service(&mut self) -> [u8; 2] {
+        const READ_IN_SERVICE: u8 = 0x0B;
+        for port in [MASTER, SLAVE] {
+            self.pc.write_port(port, READ_IN_SERVICE).unwrap();
+        }
         [MASTER, SLAVE].map(|controller| self.pc.read_port(controller).unwrap())
     }
 
@@ -108,13 +112,10 @@ fn a_spurious_irq_7_is_not_the_cards_and_ends_no_other_interrupt() {
 #[test]
 fn a_spurious_irq_15_is_ended_at_the_master_alone_and_a_real_one_at_both() {
     const READ_REQUESTS: u8 = 0x0A;
-    const READ_IN_SERVICE: u8 = 0x0B;
     let mut held = Held::new(Cpu::I486, 10);
     let is_slave_requested = |pc: &mut RunningQemu| {
         pc.write_port(MASTER, READ_REQUESTS).unwrap();
-        let requests = pc.read_port(MASTER).unwrap();
-        pc.write_port(MASTER, READ_IN_SERVICE).unwrap();
-        requests & 1 << 2 != 0
+        pc.read_port(MASTER).unwrap() & 1 << 2 != 0
     };
     held.put_in_service(11);
     assert!(is_slave_requested(&mut held.pc));

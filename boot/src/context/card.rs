@@ -2,9 +2,10 @@
 
 use core::fmt::{self, Display};
 
+use sb16::Bits;
 use sb16::driver::opl::Opl;
 use sb16::driver::{
-    Blaster, Capabilities, Card, DriverError, Host, Pnp, Probe, Resources, Version,
+    Blaster, Capabilities, Card, Check, DriverError, Host, Pnp, Probe, Resources, Version,
 };
 
 use super::Context;
@@ -68,6 +69,19 @@ impl Context<'_> {
             card.close();
             self.ring = Some(ring);
         }
+    }
+
+    /// Tries the wiring that the card was opened with, and if that does not work, detects the true one.
+    pub fn mend_wiring(&mut self) -> Result<(), DriverError> {
+        let mended = self.probe(|stream, host| {
+            let checks = [Check::Irq, Check::Dma(Bits::Eight), Check::Dma(Bits::Sixteen)];
+            let mut results = checks.into_iter().map(|check| stream.check(check, host));
+            let works =
+                results.all(|result| matches!(result, Ok(()) | Err(DriverError::NoSixteenBit)));
+            if works { Ok(()) } else { stream.detect(host).map(drop) }
+        });
+        self.refresh_card();
+        mended
     }
 
     /// The card's `BLASTER` line, with the MIDI and wavetable ports that the user has named.

@@ -32,7 +32,7 @@ pub type Output<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
 
 /// A disk that files can be saved on.
 pub trait Writable: Disk {
-    /// Makes `path` hold what `fill` gives. After an error it holds what it did before.
+    /// Makes `path` hold what `fill` gives. The old file goes only once the new is whole.
     fn write(
         &self,
         path: &str,

@@ -2,6 +2,7 @@
 //! under 1 MB. Only the main loop calls them.
 
 use core::fmt::{self, Display, Write};
+use core::mem::ManuallyDrop;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use sb16_boot::disk::Error;
@@ -14,6 +15,7 @@ pub const BUFFER_BYTES: usize = 16 * 1024;
 /// A second path, or what a search has found, lies here in the buffer.
 const SECOND: usize = 256;
 const STANDARD_OUTPUT: u16 = 1;
+const CLOSE: u16 = 0x3E00;
 const FOLDER: u8 = 0x10;
 const NO_DISK: Error = Error::Dos("the drive has no disk that DOS can use");
 
@@ -63,6 +65,8 @@ fn try_call(ax: u16, bx: u16, cx: u16, dx: u16) -> Result<Registers, Error> {
         5 => Error::Dos("DOS denies access; it may be read-only"),
         19 => Error::Dos("the disk is write-protected"),
         21 => Error::Dos("the drive is not ready: put a disk in it"),
+        // MS-DOS says no more than that a critical error was failed.
+        83 => Error::Dos("the disk is missing, write-protected or damaged"),
         _ => NO_DISK,
     })
 }
@@ -94,6 +98,7 @@ fn put_path(offset: usize, parts: &[&str]) {
 }
 
 fn on_path(ax: u16, path: &str) -> Result<Registers, Error> {
+    check_drive(path)?;
     put_path(0, &[path]);
     try_call(ax, 0, 0, 0)
 }
@@ -115,7 +120,8 @@ fn drive_number(letter: u8) -> u16 {
 
 /// With neither the drive nor the first backslash. It is empty if the drive cannot be read.
 pub fn current_folder(drive: u8) -> Path {
-    try_call(0x4700, 0, 0, drive_number(drive)).map(|_| text_at(0)).unwrap_or_default()
+    let is_read = has_drive(drive) && try_call(0x4700, 0, 0, drive_number(drive)).is_ok();
+    if is_read { text_at(0) } else { Path::new() }
 }
 
 /// Touches no disk. A lone floppy drive has two letters, of which only the one in use counts: with
@@ -129,6 +135,18 @@ pub fn has_drive(letter: u8) -> bool {
         && (letter > b'B' || !try_call(LETTER_IN_USE, number, 0, 0).is_ok_and(is_unused))
 }
 
+/// DOS could not be answered if it asked for a change of disks, as the keyboard is ours.
+fn check_drive(path: &str) -> Result<(), Error> {
+    match *path.as_bytes() {
+        [letter @ (b'A' | b'B' | b'a' | b'b'), b':', ..]
+            if !has_drive(letter.to_ascii_uppercase()) =>
+        {
+            Err(NO_DISK)
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Shows `visit` each name in `folder` that is not hidden, whether it is a folder, and its length.
 /// `visit` must not call DOS.
 pub fn list(folder: &str, visit: &mut dyn FnMut(&str, bool, usize)) -> Result<(), Error> {
@@ -140,6 +158,7 @@ pub fn list(folder: &str, visit: &mut dyn FnMut(&str, bool, usize)) -> Result<()
     const LENGTH: usize = SECOND + 26;
     const NAME: usize = SECOND + 30;
 
+    check_drive(folder)?;
     call(SET_TRANSFER_ADDRESS, 0, 0, SECOND as u16);
     put_path(0, &[folder, "*.*"]);
     let mut function = FIND_FIRST;
@@ -219,11 +238,16 @@ impl File {
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         write(self.handle, bytes)
     }
+
+    /// DOS writes the last of a file only now.
+    pub fn close(self) -> Result<(), Error> {
+        try_call(CLOSE, ManuallyDrop::new(self).handle, 0, 0).map(drop)
+    }
 }
 
 impl Drop for File {
     fn drop(&mut self) {
-        call(0x3E00, self.handle, 0, 0);
+        call(CLOSE, self.handle, 0, 0);
     }
 }
 

@@ -69,13 +69,13 @@ extern "C" fn exception(eax: u32, eip: u32) -> ! {
     crate::crash::exception(eax & 0xFF, eip)
 }
 
-/// Notes what must be put back, and catches the exceptions that a fault of ours can cause.
+/// Notes what must be put back, and catches the processor's exceptions.
 pub(super) fn prepare() {
     unsafe extern "C" {
         static exception_stubs: u8;
     }
     MASKS.iter().for_each(|(port, mask)| mask.store(port.read(), Relaxed));
-    for number in [0, 3, 6, 7, 12, 13, 14] {
+    for number in [0, 1, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14] {
         let stub = (&raw const exception_stubs).addr() + usize::from(number) * STUB_BYTES;
         // SAFETY: the stub takes DPMI's frame, and all of the program is locked.
         let _the_host_would_end_it = unsafe { dpmi::set_exception_handler(number, stub) };

@@ -1,7 +1,7 @@
 //! A clock that only reads the 8254 timer. DOS keeps its tick, and so its time of day.
 //!
-//! The timer goes round in 55 ms. Whole turns between two readings are lost, which happens only
-//! while nothing plays or is timed.
+//! The timer goes round in 55 ms. Between readings that are further apart, the BIOS's ticks count
+//! the turns, to within one.
 
 use embedded_hal::delay::DelayNs;
 
@@ -17,10 +17,11 @@ const NS_PER_COUNT: u32 = 838;
 
 struct Clock {
     counts: u64,
+    ticks: u32,
     equal_readings: u32,
 }
 
-static CLOCK: Lock<Clock> = Lock::new(Clock { counts: 0, equal_readings: 0 });
+static CLOCK: Lock<Clock> = Lock::new(Clock { counts: 0, ticks: u32::MAX, equal_readings: 0 });
 
 /// How far the timer is through its turn, if that can be told.
 fn phase() -> Option<u16> {
@@ -53,7 +54,10 @@ fn now() -> u64 {
             _ => 1 << 16,
         };
         clock.equal_readings = if step == 0 { clock.equal_readings + 1 } else { 0 };
-        clock.counts += step;
+        // SAFETY: all of the program runs under the segment.
+        let ticks = unsafe { sb16_dos::bios_ticks() };
+        let turns = ticks.saturating_sub(core::mem::replace(&mut clock.ticks, ticks));
+        clock.counts += step + (u64::from(turns.saturating_sub(1)) << 16);
         clock.counts
     };
     interrupts::without(|| CLOCK.try_with(read)).unwrap_or_default()

@@ -57,5 +57,5 @@ pub fn execute(args: &Args) -> Result<()> {
     }
     output::write_all(outputs.iter().map(|(output, bytes)| (output, *bytes)))?;
     let kilobytes = files.iter().map(|file| file.bytes.len()).sum::<usize>().div_ceil(1024);
-    terminal::say(&format!("{} files, {kilobytes} KB. Under DOS, run SB16 there.", files.len()))
+    terminal::say(format!("{} files, {kilobytes} KB. Under DOS, run SB16 there.", files.len()))
 }

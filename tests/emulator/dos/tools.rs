@@ -1,4 +1,4 @@
-//! The programs of `tools.s`: one that notes the PC's state, one that types, and a resident DPMI host.
+//! The programs of `tools.s`, which watch and work the PC from inside.
 
 use std::sync::LazyLock;
 
@@ -52,13 +52,18 @@ pub fn typist(steps: &[(&str, &[u8])]) -> Vec<u8> {
     [com, vec![0, 0]].concat()
 }
 
+/// A COM file that leaves IRQ 7 unmasked, with a handler that never ends the interrupt.
+pub fn careless_irq_7() -> Vec<u8> {
+    program(".irq7")
+}
+
 /// A COM file that prints a [`State`].
 pub fn state_printer() -> Vec<u8> {
     program(".state")
 }
 
 /// What a program must leave as it found it: the name and the bytes of each part.
-pub struct State(pub [(&'static str, Vec<u8>); 10]);
+pub struct State(pub [(&'static str, Vec<u8>); 11]);
 
 impl State {
     /// Asserts that DMA stood still, and that DOS's time was that of the battery's clock.
@@ -72,6 +77,7 @@ impl State {
             ("shift keys", 2),
             ("screen", 4000),
             ("IRQ masks", 2),
+            ("IRQs in service", 1),
             ("timer mode", 1),
             ("A20", 1),
             ("free conventional memory", 2),

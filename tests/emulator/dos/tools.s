@@ -1,4 +1,4 @@
-// Three small real-mode programs, each in a section of its own. An address is written as a distance
+// Four small real-mode programs, each in a section of its own. An address is written as a distance
 // from the section's start, so none needs linking.
 
 // STATE.COM prints what a program must leave as it found it, laid out as `State::parse` reads it.
@@ -31,6 +31,12 @@ state:
     stosb
     in $0xA1, %al
     stosb
+    mov $0x0B, %al  // the lines in service
+    out %al, $0x20
+    in $0x20, %al
+    stosb
+    mov $0x0A, %al
+    out %al, $0x20
     mov $0xE2, %al  // the timer's mode
     out %al, $0x43
     in $0x40, %al
@@ -157,6 +163,21 @@ keys:
     iret
 .Lstep: .word KEYS + .Lscript - keys
 .Lscript:
+
+// Stays resident, and leaves IRQ 7 as MS-DOS may: unmasked, with a bare IRET for a handler.
+.section .irq7, "ax"
+.code16
+irq7:
+    mov $0x250F, %ax
+    mov $(0x100 + 1f - irq7), %dx
+    int $0x21
+    in $0x21, %al
+    and $0x7F, %al
+    out %al, $0x21
+    mov $0x3100, %ax
+    mov $0x20, %dx
+    int $0x21
+1:  iret
 
 // In place of SB16.EXE's packed program, this leaves its DPMI host resident for one other program.
 // It starts with SS at the stub.
