@@ -71,7 +71,6 @@ impl Held {
         self.pc.write_port(controller + 1, masked).unwrap();
     }
 
-    /// The kernel leaves both 8259s set to give this register.
     fn in_service(&mut self) -> [u8; 2] {
         const READ_IN_SERVICE: u8 = 0x0B;
         for port in [MASTER, SLAVE] {
