@@ -11,7 +11,7 @@ use crate::{Error, pic, segment};
 
 const LINES: usize = 16;
 const STUB_BYTES: usize = 8;
-/// The mixer takes under 4 KB.
+/// The mixer takes under 5 KB.
 const STACK_BYTES: usize = 8 * 1024;
 /// One handler may turn interrupts on, and be interrupted by another.
 const MOST_NESTED: usize = 2;
