@@ -115,12 +115,19 @@ impl Context<'_> {
         if self.is_playing { self.stream.peaks.map(level::lit_steps) } else { [0; 2] }
     }
 
-    /// Keeps the mixer's queue full and the card going.
+    /// Keeps the mixer's queue full.
+    pub(crate) fn plan(&mut self) {
+        if self.is_playing {
+            self.length = self.sequencer.update(&mut self.engine);
+        }
+    }
+
+    /// The same, and keeps the card going.
     pub(crate) fn update(&mut self) -> Result<Going, Failed> {
         if !self.is_playing {
             return Ok(Going::On);
         }
-        self.length = self.sequencer.update(&mut self.engine);
+        self.plan();
         if let Some(text) = self.disk.take_warning(&self.engine) {
             self.warning = clipped(&text);
             self.hardware.log(LogLine::Warning(text));

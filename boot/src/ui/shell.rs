@@ -160,7 +160,10 @@ impl<'h> Shell<'h> {
         if self.is_stale
             || self.context.hardware.now_us().wrapping_sub(self.drawn_at_us) >= self.rest_us
         {
+            // On a slow PC, drawing takes most of the time that the mixer's plan has in hand.
+            self.context.plan();
             self.draw();
+            self.context.plan();
         }
         self.context.hardware.wait();
     }

@@ -145,13 +145,11 @@ impl Page for RoomPage {
 
     fn tick(&mut self, context: &mut Context) -> Result<Next, Failed> {
         self.walker.update(context);
-        // Many keys at once can leave the plan behind the mixer, where a start would be late.
-        let lead = if context.is_playing() { 2 * context.half_frames() as u64 } else { 0 };
         let engine = &mut context.engine;
         for source in &mut self.sources {
             source.follow_route(engine, &self.chain);
             if engine.planned_until() >= self.silent_until {
-                source.start(&mut engine.at(engine.now() + lead), &self.chain);
+                source.start(engine, &self.chain);
             }
         }
         Ok(Next::Stay)
