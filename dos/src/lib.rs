@@ -1,6 +1,6 @@
 //! What a sound driver needs of DOS, as a 32-bit DPMI client. `SB16.EXE` and the C library share it.
 //!
-//! Make a [`Segment`] first. All else runs [under it](Segment::run), where DOS's memory is in reach.
+//! Make a `Segment` first. All else runs under it, where DOS's memory is in reach.
 
 #![no_std]
 #![cfg(all(target_arch = "x86", target_os = "none"))]
