@@ -4,6 +4,7 @@ use sb16::driver::{DriverError, IRQS};
 use sb16::engine::{Gain, Mixer};
 use sb16_boot::display::{Platform, Screen};
 use sb16_boot::hardware::{Bus, Hardware, Key, LogLine, Stream, StreamStatus};
+use sb16_boot::spectrum::Snapshot;
 
 use crate::audio::Audio;
 use crate::load;
@@ -65,6 +66,10 @@ impl Hardware for RealHardware {
 
     fn watch(&mut self, update: &mut dyn FnMut()) -> Result<StreamStatus, DriverError> {
         self.audio.watch(update)
+    }
+
+    fn take_snapshot(&mut self, snapshot: &mut Snapshot) {
+        load::take_snapshot(snapshot);
     }
 
     fn stop(&mut self) -> Result<(), DriverError> {

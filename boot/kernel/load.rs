@@ -10,7 +10,9 @@ use sb16::signal::BLOCK_FRAMES;
 use sb16::sound::Sound;
 use sb16_boot::level;
 use sb16_boot::sounds::LoadError;
+use sb16_boot::spectrum::Snapshot;
 
+use crate::pc::Lock;
 use crate::pc::cpu::Cpu;
 use crate::pc::pit::{self, Stopwatch};
 
@@ -20,6 +22,22 @@ static GAIN_Q16: AtomicU32 = AtomicU32::new(Gain::UNITY.q16());
 /// Whether the sound is to be paused, and whether it was in the last block.
 static IS_PAUSED: AtomicBool = AtomicBool::new(false);
 static WAS_PAUSED: AtomicBool = AtomicBool::new(false);
+static SNAPSHOT: Lock<Snapshot> = Lock::new(Snapshot::new());
+static IS_SNAPSHOT_WANTED: AtomicBool = AtomicBool::new(false);
+
+/// Gives what has been kept of the sound, and has more kept.
+pub fn take_snapshot(snapshot: &mut Snapshot) {
+    SNAPSHOT.try_with(|kept| {
+        snapshot.clone_from(kept);
+        kept.clear();
+    });
+    IS_SNAPSHOT_WANTED.store(true, Relaxed);
+}
+
+#[inline(never)]
+fn keep(block: &[u8]) {
+    SNAPSHOT.try_with(|kept| IS_SNAPSHOT_WANTED.store(kept.extend_from_slice(block).is_ok(), Relaxed));
+}
 
 /// The loudest samples seen in the last half, left and right.
 pub fn peaks() -> [u16; 2] {
@@ -72,6 +90,9 @@ pub fn fill_blocks(mixer: &mut Mixer, cpu: Cpu, blocks: impl FnOnce(&mut dyn FnM
                 return level::turn_down(block, format.bits, gain);
             }
             mixer.fill(block);
+            if IS_SNAPSHOT_WANTED.load(Relaxed) {
+                keep(block);
+            }
             level::turn_down(block, format.bits, gain);
             level::raise_peaks(&mut peaks, block, format);
             let counts = stopwatch.lap();

@@ -6,6 +6,7 @@ use sb16::driver::{self, DriverError, Ports};
 use sb16::engine::{Gain, Mixer};
 
 use crate::display::{Platform, Screen};
+use crate::spectrum::Snapshot;
 
 /// Goes before plain text on the serial line. It ends any escape sequence, and any shift to another
 /// character set, that a terminal has seen in the binary log.
@@ -45,6 +46,9 @@ pub trait Hardware {
     /// each half that it mixes, and after an underrun it lets the card interrupt again. An error
     /// means that the stream has stopped.
     fn watch(&mut self, update: &mut dyn FnMut()) -> Result<StreamStatus, DriverError>;
+    /// Gives the frames that were mixed after the last call, as many as fill a snapshot, and has the
+    /// next kept. Until it is called, none are.
+    fn take_snapshot(&mut self, snapshot: &mut Snapshot);
     /// Stops the card at once.
     fn stop(&mut self) -> Result<(), DriverError>;
 

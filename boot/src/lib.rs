@@ -17,5 +17,6 @@ pub mod level;
 pub mod pitch;
 pub mod profile;
 pub mod sounds;
+pub mod spectrum;
 pub mod text;
 pub mod ui;

@@ -25,6 +25,12 @@ pub struct SoundInfo {
     pub has_loop_points: bool,
     /// Whether that loop is a ping-pong or backward one.
     pub needs_unrolling: bool,
+    /// Of a module, a bit for each channel that ever plays.
+    pub module_channels: u32,
+    /// Whether it is read from the disk as it plays.
+    pub is_streamed: bool,
+    /// The frame that such a stream starts from.
+    pub first_frame: usize,
     /// How the file stores them: `16-bit`, `IMA ADPCM`.
     pub encoding: &'static str,
     /// What to tell the user, after the file's name and a colon.
@@ -32,26 +38,28 @@ pub struct SoundInfo {
 }
 
 impl SoundInfo {
-    pub(crate) const NONE: Self = Self {
-        rate_hz: 0,
-        channels: Channels::Mono,
-        frames: 0,
-        has_loop_points: false,
-        needs_unrolling: false,
-        encoding: "",
-        warning: None,
-    };
-
-    pub(crate) fn new(file: &SoundFile, sound: Sound) -> Self {
+    pub(crate) fn new(file: &SoundFile) -> Self {
         Self {
-            rate_hz: sound.rate_hz(),
-            channels: sound.channels(),
-            frames: sound.frames(),
-            has_loop_points: sound.unrolled().loop_points() != (0..sound.frames()),
+            rate_hz: file.rate_hz(),
+            channels: file.channels(),
+            frames: file.frames(),
+            has_loop_points: false,
             needs_unrolling: file.unrolled_samples() != 0,
+            module_channels: 0,
+            is_streamed: false,
+            first_frame: 0,
             encoding: file.encoding_name(),
             warning: file.is_cut_off().then_some(CUT_OFF),
         }
+    }
+
+    /// Adds what only the loaded sound knows.
+    pub(crate) fn with(mut self, sound: Option<Sound>) -> Self {
+        if let Some(sound) = sound {
+            self.has_loop_points = sound.unrolled().loop_points() != (0..sound.frames());
+            self.module_channels = sound.module().map_or(0, |module| module.used_channels());
+        }
+        self
     }
 }
 
@@ -94,6 +102,9 @@ impl From<EngineError> for LoadError {
     }
 }
 
+/// A 386 decodes this much ADPCM in under a second.
+const DECODED_AT_ONCE_BYTES: usize = 512 * 1024;
+
 const CUT_OFF: &str = "the file is cut off; what there is of it will play";
 const NOT_UNROLLED: &str = "too little memory to turn its loop; it will loop forward";
 
@@ -115,7 +126,8 @@ pub fn load(
         (Err(LoadError::Disk(disk::Error::NotFound)), Some(converted)) => load(&converted, unrolls),
         (loaded, _) => loaded,
     };
-    if *unrolling != Unrolling::Off {
+    let plays_once = matches!(streaming, Streaming::From(_));
+    if *unrolling != Unrolling::Off && !plays_once {
         match attempt(true) {
             Err(LoadError::Memory(_)) => {}
             loaded @ Ok((_, SoundInfo { needs_unrolling: true, .. })) => {
@@ -130,14 +142,21 @@ pub fn load(
         *unrolling = Unrolling::CausedShortage;
     }
     let (sound, info) = loaded?;
-    let warning = info.needs_unrolling.then_some(NOT_UNROLLED).or(info.warning);
+    let warning = (info.needs_unrolling && !plays_once).then_some(NOT_UNROLLED).or(info.warning);
     Ok((sound, SoundInfo { warning, ..info }))
 }
 
-/// The memory that `file` needs besides itself.
-pub(crate) fn samples_needed(file: &SoundFile, unrolls: bool) -> usize {
-    let decoded = if file.in_place().is_some() { 0 } else { file.decoded_samples() };
-    decoded.saturating_add(if unrolls { file.unrolled_samples() } else { 0 })
+/// The memory that `file` is to take besides itself, if it is not to play where it lies.
+///
+/// Short sounds are decoded at once, as many voices may play them. The rest are decoded as they play.
+pub(crate) fn samples_needed(file: &SoundFile, frames: usize, used_bytes: usize, unrolls: bool) -> usize {
+    let unrolled = if unrolls { file.unrolled_samples() } else { 0 };
+    if file.in_place().is_some() || file.is_module() {
+        return unrolled;
+    }
+    let decoded = frames.saturating_mul(file.channels().count());
+    let is_short = unrolls && decoded <= DECODED_AT_ONCE_BYTES.saturating_sub(used_bytes) / 2;
+    if is_short || unrolled != 0 || !file.plays_where_it_lies() { decoded.saturating_add(unrolled) } else { 0 }
 }
 
 /// Puts what cannot play from the file into `memory`, which is [as long as needed](samples_needed).
@@ -146,7 +165,7 @@ pub(crate) fn decode<'m>(
     memory: &'m mut [i16],
     request: Request,
 ) -> Result<Sound<'m>, SoundError> {
-    let samples = samples_needed(file, false);
+    let samples = if file.in_place().is_some() { 0 } else { file.decoded_samples() };
     let (plain, unrolled) = memory.split_at_mut(samples);
     let sound = match file.in_place() {
         Some(sound) => sound,

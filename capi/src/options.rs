@@ -1,6 +1,6 @@
 //! How a sound is to be played.
 
-use core::ffi::c_int;
+use core::ffi::{c_int, c_uint};
 
 use sb16::engine::{Pan, Play, Point, Range, Resample};
 use sb16::spatial::{HRTF, Plugins};
@@ -62,6 +62,8 @@ pub struct sb16_options {
     pub near_q16: c_int,
     /// The metres at which it has faded out, or 0 for no end.
     pub far_q16: c_int,
+    /// Of a module, a bit for each channel that is to play, from bit 0 on; or 0 for all.
+    pub channels: c_uint,
 }
 
 /// An initialiser for `sb16_options`: once through, unchanged, on both sides.
@@ -84,6 +86,7 @@ pub const SB16_OPTIONS_DEFAULTS: sb16_options = sb16_options {
     z_q16: 0,
     near_q16: SB16_ONE,
     far_q16: 0,
+    channels: 0,
 };
 
 impl sb16_options {
@@ -99,6 +102,9 @@ impl sb16_options {
             .fade_in(units::time(self.fade_ms)?);
         if let Some(hz) = units::optional(self.low_pass_hz, "low_pass_hz")? {
             play = play.low_pass(hz);
+        }
+        if self.channels != 0 {
+            play = play.channels(self.channels);
         }
         if has(SB16_LOOP) {
             let start = units::narrow(self.loop_start, "loop_start")?;

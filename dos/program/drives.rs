@@ -98,8 +98,8 @@ impl Disk for Drives {
     fn load(&self, engine: &mut Engine, path: &str, request: Request) -> Result<Loaded, LoadError> {
         let loaded = reading::load(File::open(&self.in_home(path))?, engine, request);
         HAS_READ_FAILED.store(false, Relaxed);
-        let (id, info, is_streamed) = loaded?;
-        if is_streamed {
+        let (id, info) = loaded?;
+        if info.is_streamed {
             self.stream.set(Some(id));
         }
         Ok((id.into(), info))

@@ -42,6 +42,9 @@ pub enum EngineError {
     /// A sound that does not loop has nothing to play from there.
     #[error("the offset is beyond the end of the sound")]
     BeyondEnd,
+    /// [`Play::channels`](super::Play::channels) names one that the sound lacks.
+    #[error("the sound is not a module with those channels")]
+    NoSuchChannel,
     /// It was played with no position, send or plugins.
     #[error("the sound has no plugins: play it with a position")]
     NotSpatial,

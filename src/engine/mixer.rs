@@ -88,6 +88,14 @@ impl Mixer {
         self.0.mixer.affordable_quality(voices, rate_hz)
     }
 
+    /// Whether this machine could mix just `play`, less any plugins, at `rate_hz`, going by the loads
+    /// reported so far. `engine` has its sound.
+    pub fn can_hold(&mut self, engine: &super::Engine, play: &super::Play, rate_hz: u32) -> bool {
+        let renderer = self.0.renderer();
+        let costs = renderer.output.get_or_default().loops.costs();
+        engine.state.resolve(play).is_ok_and(|play| renderer.governor.can_hold(&play, rate_hz, costs))
+    }
+
     #[doc(hidden)]
     pub fn estimates(&mut self, room_voices: u32) -> Estimates {
         let (renderer, memory) = self.0.mixer.parts();

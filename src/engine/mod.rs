@@ -30,10 +30,13 @@
 
 pub(crate) mod director;
 mod error;
+mod files;
 mod groups;
 mod lead;
 mod memory;
 mod mixer;
+#[cfg(feature = "music")]
+mod modules;
 mod play;
 mod playbacks;
 pub(crate) mod settings;

@@ -48,6 +48,7 @@ pub struct Play {
     loop_points: Option<(usize, usize)>,
     offset: Time,
     pub(super) fade: Time,
+    pub(super) channels: Option<u32>,
 
     pub(super) position: Option<Point>,
     pub(super) range: Range,
@@ -80,6 +81,7 @@ impl Play {
             loop_points: None,
             offset: Time::ZERO,
             fade: Time::ZERO,
+            channels: None,
             position: None,
             range: Range::DEFAULT,
             cone: Cone::ALL_ROUND,
@@ -128,6 +130,12 @@ impl Play {
     /// frames later on the right. `frames` must be under the mixer's `PSDMAX`.
     pub const fn psd(self, frames: usize) -> Self {
         Self { dry: self.dry.psd(frames), ..self }
+    }
+
+    /// Of a module, plays only the channels whose bits are set; bit 0 is the first. Voices that start
+    /// on one frame stay in step, so each channel can have a delay or a position of its own.
+    pub const fn channels(self, mask: u32) -> Self {
+        Self { channels: Some(mask), ..self }
     }
 
     /// When voices run out, the lowest priority goes first, and within that the least audible. The
@@ -205,6 +213,13 @@ impl Play {
     pub(crate) fn resolve(&self, material: Option<Material>) -> Result<mixer::Play, EngineError> {
         let mut dry = mixer::Play { material: material.unwrap_or(self.dry.material), ..self.dry };
         dry.offset = self.offset.to_sound_frames(dry.sound().rate_hz());
+        #[cfg(feature = "music")]
+        let count = dry.sound().module().map_or(0, |module| module.channels() as u32);
+        #[cfg(not(feature = "music"))]
+        let count = 0;
+        if self.channels.is_some_and(|mask| count == 0 || mask.checked_shr(count).unwrap_or(0) != 0) {
+            return Err(EngineError::NoSuchChannel);
+        }
         match (&mut dry.material, self.loop_points) {
             (Material::Fed(_), _) if dry.offset != 0 => return Err(EngineError::CannotSeek),
             (Material::Fed(_), _) => {}

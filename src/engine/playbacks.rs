@@ -2,13 +2,20 @@
 
 use super::EngineError;
 use crate::mixer::control::status::SoundStatus;
+#[cfg(feature = "music")]
+use crate::mixer::voice::LentTracker;
 use crate::mixer::{MixerError, VoiceId};
+
+#[cfg(not(feature = "music"))]
+type LentTracker = core::convert::Infallible;
 
 #[derive(Clone, Copy)]
 pub(super) struct Playback {
     pub id: VoiceId,
     /// The entry in the storage that it reads.
     pub entry: Option<u16>,
+    /// If it plays a module, the entry of its trackers, and the one that is the game's.
+    pub tracker: Option<(u16, LentTracker)>,
     /// Its sound's rate, or 0 for an effect.
     pub rate_hz: u32,
     pub is_stream: bool,
@@ -42,7 +49,7 @@ impl Playbacks {
     /// Whether the mixer may still read an entry of the storage.
     pub fn uses(&self, entry: usize) -> bool {
         let mut held = (0..self.span).filter_map(|index| self.get(index));
-        held.any(|(playback, _)| playback.entry.map(usize::from) == Some(entry))
+        held.any(|(playback, _)| [playback.entry, playback.tracker.map(|it| it.0)].contains(&Some(entry as u16)))
     }
 
     pub fn held_mut(&mut self) -> impl Iterator<Item = &mut Playback> {

@@ -1,5 +1,6 @@
 //! Loading and unloading sounds and streams.
 
+use super::files::no_room;
 use super::storage::Refill;
 use super::{Engine, EngineError, State};
 use crate::Channels;
@@ -7,8 +8,8 @@ use crate::mixer::control::feed::Ring;
 use crate::mixer::control::order::{Change, Order};
 use crate::mixer::control::play::Material;
 use crate::mixer::{Feeder, check_rate};
-use crate::sound::{Samples, Sound, SoundFile};
-use crate::spatial::{OutOfMemory, PluginMemory};
+use crate::sound::{Samples, Sound};
+use crate::spatial::{Memory, PluginMemory};
 use crate::sync::AtomicI16;
 
 /// Names a sound or stream that an [`Engine`] has loaded. Once that is unloaded, it names nothing.
@@ -27,24 +28,15 @@ const RINGS_PER_SECOND: u32 = 3;
 /// An engine on the heap keeps them there. One in a `static` keeps them in what is left of its
 /// memory, and in any that is [added](Self::add_memory).
 impl Engine {
-    /// Reads a WAV or VOC file. Its bytes are not needed afterwards.
-    pub fn load_file(&mut self, bytes: &[u8]) -> Result<SoundId, EngineError> {
-        let file = SoundFile::parse(bytes)?;
-        match (file.in_place(), file.decoded_samples(), file.unrolled_samples()) {
-            (Some(sound), _, 0) => self.load(sound),
-            (_, decoded, unrolled) => self.load_with(decoded.saturating_add(unrolled), |samples| {
-                let (samples, more) = samples.split_at_mut(decoded);
-                Ok(file.unroll(file.decode(samples)?, more)?)
-            }),
-        }
-    }
-
     /// Keeps a copy of `sound`, whose loop plays forward.
     pub fn load(&mut self, sound: Sound) -> Result<SoundId, EngineError> {
         let (rate_hz, channels) = (sound.rate_hz(), sound.channels());
         let words = match sound.samples() {
             Samples::U8(bytes) => bytes.len().div_ceil(2),
             Samples::I16(words) => words.len(),
+            #[cfg(feature = "music")]
+            _ if sound.module().is_some() => return Err(crate::sound::SoundError::IsModule.into()),
+            Samples::Encoded(_) => sound.frames().saturating_mul(channels.count()),
         };
         self.load_with(words, |words| {
             let copy = match sound.samples() {
@@ -55,6 +47,10 @@ impl Engine {
                 }
                 Samples::I16(samples) => {
                     words.copy_from_slice(samples);
+                    Sound::from_i16(words, rate_hz, channels)
+                }
+                Samples::Encoded(samples) => {
+                    samples.decode_all(words, channels.count());
                     Sound::from_i16(words, rate_hz, channels)
                 }
             };
@@ -69,12 +65,7 @@ impl Engine {
         make: impl for<'s> FnOnce(&'s mut [i16]) -> Result<Sound<'s>, E>,
     ) -> Result<SoundId, E> {
         let state = &mut *self.state;
-        state.tidy();
-        let needed = samples.saturating_mul(size_of::<i16>());
-        let (index, mut memory) = state.storage.allocate(needed, align_of::<i16>())?;
-        // Until it is kept, the next tidying frees it.
-        state.has_unwanted = true;
-        let no_room = |OutOfMemory| EngineError::OutOfMemory { needed, free: 0 };
+        let (index, mut memory) = state.allocate(samples.saturating_mul(size_of::<i16>()), align_of::<i16>())?;
         let sound = make(memory.slice(samples, 0).map_err(no_room)?)?;
         check_rate(sound.rate_hz()).map_err(EngineError::from)?;
         Ok(state.storage.keep(index, Some(Material::Whole(sound))))
@@ -112,6 +103,12 @@ impl Engine {
             .zip([decoder])
             .for_each(|(entry, it)| entry.stream = Some(it));
         Ok(state.storage.keep(index, material))
+    }
+
+    /// A sound that is loaded, to ask about its length or its module. A stream is none.
+    pub fn sound(&self, sound: SoundId) -> Option<Sound<'_>> {
+        let Ok(Material::Whole(sound)) = self.state.storage.material(sound) else { return None };
+        Some(sound)
     }
 
     /// Stops every voice that plays `sound`, and cancels those that have yet to. Its memory comes
@@ -163,6 +160,12 @@ impl Engine {
 }
 
 impl State {
+    /// Until the entry is kept, or a playback uses it, the next tidying frees it.
+    pub(super) fn allocate(&mut self, bytes: usize, align: usize) -> Result<(usize, Memory<'static>), EngineError> {
+        self.tidy();
+        self.storage.allocate(bytes, align).inspect(|_| self.has_unwanted = true)
+    }
+
     fn unload(&mut self, sound: SoundId, may_finish: bool) {
         if let Some(entry) = self.storage.sound(sound) {
             // A second call can hurry the first, but not undo it.

@@ -193,7 +193,7 @@ impl Engine {
 
 impl State {
     /// What the mixer is to be sent: with samples, and in frames.
-    fn resolve(&self, play: &Play) -> Result<mixer::Play, EngineError> {
+    pub(super) fn resolve(&self, play: &Play) -> Result<mixer::Play, EngineError> {
         let material = play.loaded.map(|sound| self.storage.material(sound)).transpose()?;
         if usize::from(play.dry.group) >= self.group_count {
             return Err(EngineError::Unknown);
@@ -205,6 +205,12 @@ impl State {
     pub(crate) fn play(&mut self, play: &Play) -> Result<VoiceId, EngineError> {
         let (dry, parameters) = (self.resolve(play)?, play.parameters.ok_or(TOO_MANY_PARAMETERS)?);
         self.check_room_to_wait()?;
+        #[cfg(feature = "music")]
+        let mut dry = dry;
+        #[cfg(feature = "music")]
+        let tracker = self.lend_tracker(&mut dry, play.channels)?;
+        #[cfg(not(feature = "music"))]
+        let tracker = None;
         let Self { control, director, playbacks, when, .. } = self;
         playbacks.add(|status| {
             let id = match play.plugins.or(play.implied_plugins.copied()) {
@@ -231,6 +237,7 @@ impl State {
             Ok(Playback {
                 id,
                 entry: play.loaded.map(|sound| sound.index),
+                tracker,
                 rate_hz: dry.sound().rate_hz(),
                 is_stream: matches!(dry.material, Material::Fed(_)),
                 is_leaving: false,

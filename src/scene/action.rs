@@ -204,6 +204,7 @@ pub(super) struct PlayLine<'t> {
     offset_seconds: Decimal,
     fade_seconds: Decimal,
     loop_points: Option<[usize; 2]>,
+    channels: Option<u32>,
     rt60_ms: Option<u32>,
     send: Option<Gain>,
     plugins: PluginNames<'t>,
@@ -224,6 +225,7 @@ impl<'t> PlayLine<'t> {
         offset_seconds: Decimal::ZERO,
         fade_seconds: Decimal::ZERO,
         loop_points: None,
+        channels: None,
         rt60_ms: None,
         send: None,
         plugins: PluginNames([Setting::ABSENT; _]),
@@ -235,15 +237,15 @@ impl<'t> PlayLine<'t> {
         #[rustfmt::skip]
         let keys = &[
             "gain", "pan", "pitch", "psd", "lowpass", "as", "group", "loop", "offset", "fade",
-            "priority", "position", "range", "cone", "facing", "rt60", "send", "resample",
+            "priority", "position", "range", "cone", "facing", "rt60", "send", "resample", "channels",
             "override", "reverb", "occlusion", "spatializer",
         ];
-        let mut settings = [Setting::ABSENT; 22];
+        let mut settings = [Setting::ABSENT; 23];
         line.read_settings(keys, &mut settings)?;
         #[rustfmt::skip]
         let [
             tuning @ .., name, group, repeat, offset, fade,
-            priority, position, range, cone, facing, rt60, send, resample,
+            priority, position, range, cone, facing, rt60, send, resample, channels,
             source_override, reverb, occlusion, spatializer,
         ] = &settings;
         self.plugins = PluginNames([*source_override, *reverb, *occlusion, *spatializer]);
@@ -259,6 +261,7 @@ impl<'t> PlayLine<'t> {
         self.read_reach(range, cone, facing)?;
         self.priority = priority.count(units::PRIORITY)?.map(|priority| priority as u8);
         self.resample = units::resample(*resample)?;
+        self.channels = units::channels(*channels)?;
         self.rt60_ms = units::milliseconds(*rt60, units::RT60)?;
         self.send = units::gain(*send, units::SEND)?;
         if self.name.eq_ignore_ascii_case(LISTENER) {
@@ -304,6 +307,7 @@ impl<'t> PlayLine<'t> {
         play = play.pitch(pitch.unwrap_or(Pitch::NORMAL));
         play = psd.map_or(play, |frames| play.psd(frames));
         play = low_pass_hz.flatten().map_or(play, |hz| play.low_pass(hz));
+        play = self.channels.map_or(play, |mask| play.channels(mask));
         play = self.priority.map_or(play, |priority| play.priority(priority));
         play = self.position.map_or(play, |position| play.position(position));
         play = play.range(self.range.unwrap_or_default()).cone(self.cone.unwrap_or_default());

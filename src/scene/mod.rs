@@ -65,7 +65,8 @@ pub const SETTINGS: Settings<PSDMAX, VOICES> = Settings::new(Format::CD)
     .virtual_voices(VIRTUAL_VOICES)
     .spatial_sounds(SPATIAL_SOUNDS)
     .groups(cues::MAX_GROUPS as u8)
-    .sounds(cues::MAX_SOUNDS as u16);
+    // Each playing of a module takes the place of one more sound.
+    .sounds((cues::MAX_SOUNDS + VOICES) as u16);
 
 const VOICES: usize = 32;
 const VIRTUAL_VOICES: usize = 16;

@@ -95,6 +95,14 @@ pub fn point(setting: Setting, range: Range) -> Read<Point> {
     Ok(setting.numbers(range)?.map(|[x, y, z]| Point::from_q16(x.q16(), y.q16(), z.q16())))
 }
 
+/// A bit for each of a module's channels that is listed.
+pub fn channels(setting: Setting) -> Read<u32> {
+    const CHANNEL: Range = Range::whole(1, 32, "channel numbers from 1 to 32, as in 1,4");
+    setting.read(CHANNEL.wanted, |list| {
+        list.split(',').try_fold(0, |mask, text| Some(mask | 1 << (CHANNEL.read(text)?.times(1) - 1)))
+    })
+}
+
 pub fn floor_point(setting: Setting) -> Read<Point> {
     const SPOT: Range = Range { wanted: "x,y in metres, each from -10000 to 10000", ..PLACE };
     Ok(setting.numbers(SPOT)?.map(|[x, y]| Point::from_q16(x.q16(), y.q16(), 0)))

@@ -31,11 +31,17 @@ pub(crate) struct LoopCosts {
     pub reflection: u32,
     /// The main loop's work for a moving source in a room.
     pub tracing: u32,
+    /// One instruction for each frame, in code that is the same on every path.
+    pub instruction: u32,
 }
 
 impl LoopCosts {
     /// Resampling with no interpolation, which is the same on every path.
     pub const PICK: u32 = 1_400;
+
+    pub fn of_instructions(&self, count: u32) -> u32 {
+        (count / BLOCK_FRAMES as u32).saturating_mul(self.instruction)
+    }
 
     /// Only for statics, so that the compiler does the arithmetic.
     #[rustfmt::skip]
@@ -61,6 +67,7 @@ impl LoopCosts {
             send:       pick(path, [  12.0,   2.0,   1.0,   0.5]), // Reference room's profile
             reflection: pick(path, [  24.5,   8.2,   5.1,   3.5]), // Reference room
             tracing:    pick(path, [  26.0,  20.0,  11.5,  11.5]), // Its tracing, foreseen
+            instruction: pick(path, [  3.0,   1.7,   1.0,   1.0]), // Module
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use audio_codec_algorithms::{AdpcmImaState, decode_adpcm_ima};
 
-use super::SoundError;
 use super::fold::MAX_CHANNELS;
 use super::sample::ByteOrder;
 use super::sink::Sink;
+use super::{Run, SoundError};
 
 /// IMA's channels take turns of this many bytes, and each has a header of the same size.
 const IMA_TURN_BYTES: usize = 4;
@@ -86,21 +86,51 @@ impl<'a> Adpcm<'a> {
     }
 
     pub fn decode(&self, data: &[u8], sink: &mut Sink) {
-        let mut states = [Channel::default(); MAX_CHANNELS];
-        for block in data.chunks(self.block_bytes) {
-            for frame in 0..self.frames_in_block(block.len()) {
-                if sink.is_stopped() {
-                    return;
-                }
-                for (channel, state) in states.iter_mut().enumerate().take(self.channels) {
-                    let place = Place { block, channels: self.channels, channel, frame };
-                    let sample = match self.scheme {
-                        Scheme::Ima => state.ima(place),
-                        Scheme::Microsoft(predictors) => state.microsoft(place, predictors),
-                    };
-                    sink.push(sample.unwrap_or(0));
+        let (mut bookmarks, mut buffer) = ([Bookmark::START; MAX_CHANNELS], [0; 256]);
+        let mut samples_left = self.samples_in(data.len());
+        while samples_left > 0 && !sink.is_stopped() {
+            let samples = &mut buffer[..samples_left.min(256 - 256 % self.channels)];
+            for (channel, bookmark) in bookmarks.iter_mut().enumerate().take(self.channels) {
+                self.decode_on(data, channel, bookmark, &mut samples[channel..], self.channels);
+            }
+            sink.extend(samples);
+            samples_left -= samples.len();
+        }
+    }
+
+    pub fn decode_run(&self, data: &[u8], Run { channel, first_frame, out, bookmark, overlap }: Run) {
+        let block_start = first_frame - first_frame % self.block_frames;
+        if !(block_start..=first_frame).contains(&bookmark.frame) {
+            bookmark.frame = block_start;
+        }
+        // What is passed over goes where the run will.
+        while bookmark.frame < first_frame && !out.is_empty() {
+            let passed = out.len().min(first_frame - bookmark.frame);
+            self.decode_on(data, channel, bookmark, &mut out[..passed], 1);
+        }
+        let (once, again) = out.split_at_mut(out.len().saturating_sub(overlap));
+        self.decode_on(data, channel, bookmark, once, 1);
+        self.decode_on(data, channel, &mut { *bookmark }, again, 1);
+    }
+
+    /// Decodes a channel on from its bookmark, into every `stride`th sample of `out`.
+    #[inline(never)]
+    fn decode_on(&self, data: &[u8], channel: usize, mark: &mut Bookmark, mut out: &mut [i16], stride: usize) {
+        while !out.is_empty() {
+            let (number, frame) = (mark.frame / self.block_frames, mark.frame % self.block_frames);
+            let block = data.get(number * self.block_bytes..).unwrap_or_default();
+            let frames = (self.block_frames - frame).min(out.len().div_ceil(stride));
+            let (part, rest) = out.split_at_mut(out.len().min(frames * stride));
+            let place = Place { block, channels: self.channels, channel, frame };
+            match self.scheme {
+                Scheme::Ima => mark.ima(place, part, stride),
+                Scheme::Microsoft(predictors) => {
+                    for (sample, frame) in part.iter_mut().step_by(stride).zip(frame..) {
+                        *sample = mark.microsoft(Place { frame, ..place }, predictors).unwrap_or(0);
+                    }
                 }
             }
+            (mark.frame, out) = (mark.frame + frames, rest);
         }
     }
 }
@@ -108,15 +138,18 @@ impl<'a> Adpcm<'a> {
 /// One sample of a block.
 #[derive(Clone, Copy)]
 struct Place<'a> {
+    /// With all the data after it.
     block: &'a [u8],
     channels: usize,
     channel: usize,
     frame: usize,
 }
 
-/// What a decoder remembers of one channel.
-#[derive(Clone, Copy, Default)]
-struct Channel {
+/// How far one channel has been decoded, and what the decoder remembers there.
+#[derive(Clone, Copy)]
+pub(crate) struct Bookmark {
+    /// The next to be decoded.
+    frame: usize,
     /// The latest sample, and the one before.
     history: [i16; 2],
     weights_q8: [i16; 2],
@@ -124,23 +157,33 @@ struct Channel {
     step: i32,
 }
 
-impl Channel {
+impl Bookmark {
+    pub const START: Self = Self { frame: 0, history: [0; 2], weights_q8: [0; 2], step: 0 };
+
+    /// Decodes from `place` on, into every `stride`th sample of `out`.
     #[inline(never)]
-    fn ima(&mut self, Place { block, channels, channel, frame }: Place) -> Option<i16> {
-        let turn = |index: usize| block.get((index * channels + channel) * IMA_TURN_BYTES..);
+    fn ima(&mut self, Place { block, channels, channel, frame }: Place, out: &mut [i16], stride: usize) {
+        let turn = |index: usize| {
+            let bytes = block.get((index * channels + channel) * IMA_TURN_BYTES..).unwrap_or_default();
+            ByteOrder::Little.read(bytes, 0, bytes.len().min(IMA_TURN_BYTES)).unwrap_or(0)
+        };
         let mut state = AdpcmImaState { predictor: self.history[0], step_index: self.step as u8 };
-        if let Some(code) = frame.checked_sub(1) {
-            let byte = turn(1 + code / 8)?.get(code % 8 / 2)?;
-            decode_adpcm_ima(byte >> (code % 2 * 4), &mut state);
-        } else {
-            let &[low, high, step_index] = turn(0)?.first_chunk()?;
-            state = AdpcmImaState { predictor: i16::from_le_bytes([low, high]), step_index };
+        let (mut code, mut index) = (frame.saturating_sub(1), 0);
+        if let (0, Some(first)) = (frame, out.first_mut()) {
+            let header = turn(0);
+            state = AdpcmImaState { predictor: header as i16, step_index: (header >> 16) as u8 };
+            (*first, index) = (state.predictor, stride);
+        }
+        // A turn has eight codes, the first in its lowest bits.
+        let mut codes = turn(1 + code / 8) >> (code % 8 * 4);
+        while let Some(sample) = out.get_mut(index) {
+            *sample = decode_adpcm_ima(codes as u8, &mut state);
+            (code, index) = (code + 1, index + stride);
+            codes = if code % 8 == 0 { turn(1 + code / 8) } else { codes >> 4 };
         }
         (self.history[0], self.step) = (state.predictor, state.step_index.into());
-        Some(state.predictor)
     }
 
-    #[inline(never)]
     fn microsoft(&mut self, place: Place, predictors: &[u8]) -> Option<i16> {
         let Place { block, channels, channel, frame } = place;
         let word = |bytes, offset| ByteOrder::Little.read(bytes, offset, 2).unwrap_or(0) as i16;

@@ -10,6 +10,9 @@ pub(super) enum Encoding<'a> {
     Plain(Sample, ByteOrder),
     Adpcm(Adpcm<'a>),
     Creative(Codes),
+    /// By the name of its format.
+#[cfg(feature = "music")]
+    Module(&'static str),
 }
 
 impl Encoding<'_> {
@@ -18,6 +21,8 @@ impl Encoding<'_> {
             Self::Plain(sample, _) => sample.name(),
             Self::Adpcm(adpcm) => adpcm.name(),
             Self::Creative(_) => "Creative ADPCM",
+#[cfg(feature = "music")]
+Self::Module(name) => name,
         }
     }
 
@@ -27,6 +32,8 @@ impl Encoding<'_> {
             Self::Plain(sample, _) => bytes / sample.bytes(),
             Self::Adpcm(adpcm) => adpcm.samples_in(bytes),
             Self::Creative(codes) => codes.samples_in(bytes, true),
+#[cfg(feature = "music")]
+Self::Module(_) => 0,
         }
     }
 
@@ -43,6 +50,8 @@ impl Encoding<'_> {
             }
             Self::Adpcm(adpcm) => adpcm.decode(data, sink),
             Self::Creative(codes) => Decoder::default().decode(codes, data, true, sink),
+#[cfg(feature = "music")]
+Self::Module(_) => {}
         }
     }
 }

@@ -55,6 +55,14 @@ pub enum SoundError {
         /// The samples that the memory holds.
         available: usize,
     },
+    /// The file is a module that cannot be played.
+#[cfg(feature = "music")]
+    #[error(transparent)]
+    Module(crate::music::ModuleError),
+    /// A module is played, and never decoded.
+#[cfg(feature = "music")]
+    #[error("a module cannot be decoded; play it on an engine")]
+    IsModule,
     /// The caller of [`decode_reporting`](super::SoundFile::decode_reporting) called it off.
     #[error("decoding was stopped")]
     Stopped,

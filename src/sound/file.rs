@@ -8,7 +8,7 @@ use super::sink::Sink;
 use super::{LoopDirection, Sound, SoundError, tags, voc, wav};
 use crate::Channels;
 
-/// A WAV or Creative VOC file, read where it lies. Its bytes tell its kind, and its name does not.
+/// A WAV or Creative VOC file, or with the feature `music` a module, read where it lies. Its bytes tell its kind, and its name does not.
 ///
 /// ```
 /// use sb16::sound::{Sound, SoundError, SoundFile};
@@ -45,12 +45,20 @@ pub(super) enum Body<'a> {
     Whole(&'a [u8]),
     /// A VOC file whose blocks must be joined.
     Blocks(&'a [u8]),
+#[cfg(feature = "music")]
+    Module(&'a [u8]),
 }
 
 impl<'a> SoundFile<'a> {
     /// Reads the headers. The time taken does not depend on the number of samples.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, SoundError> {
-        Self::untagged(bytes, Self::parse_untagged)
+        let parsed = Self::untagged(bytes, Self::parse_untagged);
+        // A module starts with its title, which may look like anything.
+        #[cfg(feature = "music")]
+        if parsed.is_err() && crate::music::Module::is_module(bytes) {
+            return super::module::parse(bytes);
+        }
+        parsed
     }
 
     /// What `parse` makes of the bytes, or of those after the tags that they start with.
@@ -108,9 +116,22 @@ impl<'a> SoundFile<'a> {
         Some(self.with_loop(sound))
     }
 
+    /// Whether it needs no decoding first: it is [`encoded`](Self::encoded), or a module.
+    pub fn plays_where_it_lies(&self) -> bool {
+        #[cfg(feature = "music")]
+        if self.is_module() {
+            return true;
+        }
+        self.encoded().is_some()
+    }
+
     /// The room that [`decode`](Self::decode) needs. A small VOC file of silences and repeats can
     /// ask for any amount.
     pub fn decoded_samples(&self) -> usize {
+#[cfg(feature = "music")]
+        if self.is_module() {
+            return 0;
+        }
         self.frames.saturating_mul(self.channels().count())
     }
 
@@ -137,6 +158,8 @@ impl<'a> SoundFile<'a> {
         match self.body {
             Body::Whole(data) => self.encoding.decode(data, &mut sink),
             Body::Blocks(file) => voc::join(file, self, &mut sink),
+#[cfg(feature = "music")]
+Body::Module(_) => return Err(SoundError::IsModule),
         }
         if sink.is_stopped() {
             return Err(SoundError::Stopped);
@@ -175,7 +198,7 @@ impl<'a> SoundFile<'a> {
     }
 
     #[inline(never)]
-    fn with_loop<'s>(&self, sound: Sound<'s>) -> Sound<'s> {
+    pub(super) fn with_loop<'s>(&self, sound: Sound<'s>) -> Sound<'s> {
         let frames = self.present_loop();
         if frames.is_empty() { sound } else { sound.with_loop_points(frames) }
     }

@@ -48,7 +48,6 @@ impl LongWav {
         let mut predictors = heapless::Vec::new();
         let encoding = match file.encoding {
             Encoding::Plain(sample, order) => Encoding::Plain(sample, order),
-            Encoding::Creative(codes) => Encoding::Creative(codes),
             Encoding::Adpcm(adpcm) => Encoding::Adpcm(adpcm.with_scheme(match adpcm.scheme {
                 Scheme::Ima => Scheme::Ima,
                 Scheme::Microsoft(table) => {
@@ -57,6 +56,7 @@ impl LongWav {
                     Scheme::Microsoft(&[])
                 }
             })),
+            _ => return Err(SoundError::UnknownKind),
         };
         let SoundFile { rate_hz, channels, speakers, .. } = file;
         let format = SoundFile {
@@ -93,7 +93,7 @@ impl LongWav {
         match self.format.encoding {
             Encoding::Plain(sample, _) => sample.bytes() * self.format.channels,
             Encoding::Adpcm(adpcm) => adpcm.block_bytes,
-            Encoding::Creative(_) => self.data.len(),
+            _ => self.data.len(),
         }
     }
 

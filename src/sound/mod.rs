@@ -2,11 +2,14 @@
 
 mod adpcm;
 mod creative;
+mod encoded;
 mod encoding;
 mod error;
 mod file;
 mod fold;
 mod long;
+#[cfg(feature = "music")]
+mod module;
 mod pcm;
 mod riff;
 mod sample;
@@ -17,6 +20,9 @@ mod voc;
 mod voc_blocks;
 mod wav;
 
+pub(crate) use adpcm::Bookmark;
+pub use encoded::Encoded;
+pub(crate) use encoded::Run;
 pub use error::SoundError;
 pub use file::SoundFile;
 pub use long::LongWav;

@@ -1,7 +1,8 @@
-//! PCM that the mixer can play where it lies.
+//! A sound that the mixer can play where it lies.
 
 use core::ops::Range;
 
+use super::Encoded;
 use super::unroll::Unrolled;
 use crate::Channels;
 
@@ -13,6 +14,8 @@ pub enum Samples<'a> {
     U8(&'a [u8]),
     /// Signed words.
     I16(&'a [i16]),
+    /// Made as they are played.
+    Encoded(Encoded<'a>),
 }
 
 /// A recording: samples, their layout and, optionally, the part that repeats.
@@ -47,6 +50,10 @@ impl<'a> Sound<'a> {
     /// Wraps unsigned 8-bit samples. Half a frame at the end is ignored.
     pub const fn from_u8(samples: &'a [u8], rate_hz: u32, channels: Channels) -> Self {
         Self { samples: Samples::U8(samples), rate_hz, channels, looping: Looping::Whole }
+    }
+
+    pub(super) fn from_encoded(samples: Encoded<'a>, rate_hz: u32, channels: Channels) -> Self {
+        Self { samples: Samples::Encoded(samples), rate_hz, channels, looping: Looping::Whole }
     }
 
     /// Sets the frames that repeat when the sound is looped. Those before them play once.
@@ -86,6 +93,7 @@ impl<'a> Sound<'a> {
         let samples = match self.samples {
             Samples::U8(samples) => samples.len(),
             Samples::I16(samples) => samples.len(),
+            Samples::Encoded(samples) => return samples.frames(),
         };
         samples / self.channels.count()
     }

@@ -49,6 +49,20 @@ impl<'m> Sink<'m> {
         }
     }
 
+    /// Pushes them all.
+    pub fn extend(&mut self, samples: &[i16]) {
+        if self.fold.is_some() {
+            return samples.iter().for_each(|&sample| self.push(sample));
+        }
+        let (before, room) = (self.filled, &mut self.samples[self.filled..]);
+        let count = samples.len().min(room.len());
+        room[..count].copy_from_slice(&samples[..count]);
+        self.filled += count;
+        if self.filled / SAMPLES_PER_REPORT != before / SAMPLES_PER_REPORT {
+            self.is_stopped = self.is_stopped || (self.progress)(self.filled).is_break();
+        }
+    }
+
     /// Adds `count` samples that go round and round those from `start` on.
     #[inline(never)]
     pub fn repeat(&mut self, start: usize, count: usize) {

@@ -75,7 +75,7 @@ impl SoundFile<'_> {
     }
 
     /// Takes this file's `sound`, whose loop plays forward, and gives it an
-    /// [unrolled](Sound::unrolled) form in `memory`.
+    /// [unrolled](Sound::unrolled) form in `memory`. An [encoded](Self::encoded) one stays as it is.
     #[inline(never)]
     pub fn unroll<'m>(
         &self,
@@ -85,6 +85,9 @@ impl SoundFile<'_> {
         let (needed @ 1.., available) = (self.unrolled_samples(), memory.len()) else {
             return Ok(sound);
         };
+        if let Samples::Encoded(_) = sound.samples() {
+            return Ok(sound);
+        }
         let memory = memory.get_mut(..needed).ok_or(SoundError::TooBig { needed, available })?;
         let (frames, channels) = (self.present_loop(), self.channels().count());
         let last = frames.end - 1;
@@ -100,6 +103,7 @@ impl SoundFile<'_> {
                 *slot = match sound.samples() {
                     Samples::U8(bytes) => bytes.get(index).map(|&b| (i16::from(b) - 0x80) << 8),
                     Samples::I16(words) => words.get(index).copied(),
+                    Samples::Encoded(_) => None,
                 }
                 .unwrap_or(0);
             }

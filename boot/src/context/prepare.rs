@@ -3,7 +3,7 @@
 use core::cell::RefCell;
 use core::fmt::Display;
 
-use sb16::engine::{Engine, Playable, Quality, Time};
+use sb16::engine::{Engine, Play, Playable, Quality, Resample, Time};
 use sb16::scene::Scene;
 use sb16::sound::SoundError;
 use sb16::{Format, LineError};
@@ -250,16 +250,34 @@ impl Context<'_> {
         self.load_as(path, name, Streaming::Never)
     }
 
-    /// Readies the engine to play just the sound at `path`, once and at its own rate.
-    pub(crate) fn prepare_sound(&mut self, path: &str, name: &str) -> Result<Loaded, Failed> {
+    /// Readies the engine to play just the sound at `path`, once. A stream starts near `frame`.
+    ///
+    /// The rate is the sound's own, or less if the PC cannot hold that. It gives the best resampler
+    /// that the PC can hold there.
+    pub(crate) fn prepare_sound(&mut self, path: &str, name: &str, frame: usize) -> Result<(Loaded, Resample), Failed> {
+        const LEAST_RATE_HZ: u32 = 11_025;
         self.prepare("", b"", Output::AsWritten)?;
-        let (sound, info) = self.load_as(path, name, Streaming::Welcome)?;
-        let rate_hz = self.config.rate_hz.unwrap_or(info.rate_hz);
-        let format = self.grant(Format::new(rate_hz, Format::CD.bits, Format::CD.channels));
+        let (sound, info) = self.load_as(path, name, Streaming::From(frame))?;
+        let mut wanted = Format::new(self.config.rate_hz.unwrap_or(info.rate_hz), Format::CD.bits, Format::CD.channels);
+        let (format, resample) = loop {
+            let format = self.grant(wanted);
+            let mut can_hold = |resample| {
+                let (play, mut answer) = (Play::new(sound).resample(resample), false);
+                self.hardware.with_mixer(&mut |mixer| answer = mixer.can_hold(&self.engine, &play, format.rate_hz));
+                answer
+            };
+            if can_hold(Resample::Sinc) {
+                break (format, Resample::Sinc);
+            }
+            if can_hold(Resample::Linear) || self.config.rate_hz.is_some() || format.rate_hz / 2 < LEAST_RATE_HZ {
+                break (format, Resample::Linear);
+            }
+            wanted.rate_hz = format.rate_hz / 2;
+        };
         self.engine.set_format(format).map_err(|error| self.bad_sound(name, &error))?;
         self.half_frames = half_frames_for(format);
         self.go_live();
-        Ok((sound, info))
+        Ok(((sound, info), resample))
     }
 
     fn load_as(&mut self, path: &str, name: &str, streaming: Streaming) -> Result<Loaded, Failed> {

@@ -60,7 +60,8 @@ pub struct Listed<'a> {
 
 /// How a sound is wanted.
 pub struct Request<'a> {
-    /// Whether a ping-pong or backward loop is to get the memory to play as marked.
+    /// Whether it may take memory that it can do without: to be decoded at once, or for a ping-pong
+    /// or backward loop to play as marked.
     pub unrolls: bool,
     /// When it may be read as it plays, if the disk is not in memory.
     pub streaming: Streaming,
@@ -75,8 +76,8 @@ pub enum Streaming {
     Never,
     /// If it is long, and does not fit in memory.
     AsLastResort,
-    /// If it is long, or does not fit in memory.
-    Welcome,
+    /// If it is long, or does not fit in memory. It then starts near this frame.
+    From(usize),
 }
 
 /// Why a disk or a file cannot be used.

@@ -1,6 +1,6 @@
 //! Sounds from a disk that is not in memory: read into the engine, or streamed if they are long.
 
-use core::ops::Range;
+use core::ops::{ControlFlow, Range};
 
 use sb16::Channels;
 use sb16::engine::{Engine, SoundId};
@@ -36,41 +36,32 @@ pub trait File: Send + 'static {
     fn read_at(&mut self, offset: usize, into: &mut [u8]) -> Result<(), Error>;
 }
 
-/// Loads `file`, and says whether it is streamed.
-pub fn load<F: File>(
-    mut file: F,
-    engine: &mut Engine,
-    request: Request,
-) -> Result<(SoundId, SoundInfo, bool), LoadError> {
-    let Request { unrolls, streaming, progress } = request;
-    let wav = read_headers(&mut file, engine)?;
+/// Readies `file` to be played on `engine`.
+pub fn load<F: File>(mut file: F, engine: &mut Engine, request: Request) -> Result<(SoundId, SoundInfo), LoadError> {
+    let Request { unrolls, streaming, .. } = request;
+    let (wav, is_long) = (read_headers(&mut file, engine)?, file.bytes() > LONG_BYTES);
+    let first_frame = if let Streaming::From(frame) = streaming { Some(frame) } else { None };
+    let may_stream = first_frame.is_some() || is_long && streaming == Streaming::AsLastResort;
     let mut refusal = None;
-    let (is_welcome, is_long) = (streaming == Streaming::Welcome, file.bytes() > LONG_BYTES);
-    let may_stream = is_welcome || is_long && streaming == Streaming::AsLastResort;
-    if !(wav.is_some() && is_welcome && is_long) {
+    if !(wav.is_some() && first_frame.is_some() && is_long) {
         // A right guess saves reading the file twice.
-        let decoded = wav
-            .as_ref()
-            .filter(|wav| !is_plain(wav))
-            .map_or(0, |wav| wav.frames().saturating_mul(wav.piece(&[]).channels().count()));
-        match read_whole(&mut file, engine, decoded, Request { unrolls, streaming, progress }) {
+        let guess = wav.as_ref().map_or(0, |wav| {
+            let format = wav.piece(bytemuck::cast_slice(&[0_i16; 2]));
+            sounds::samples_needed(&format, wav.frames(), engine.used_bytes(), unrolls)
+        });
+        match read_whole(&mut file, engine, guess, request) {
             Err(error @ LoadError::Memory(_)) if may_stream && !unrolls => refusal = Some(error),
-            loaded => return loaded.map(|(id, info)| (id, info, false)),
+            loaded => return loaded,
         }
     }
-    let Some(stream) = wav.and_then(|wav| Stream::new(file, wav)) else {
+    let Some(mut stream) = wav.and_then(|wav| Stream::new(file, wav)) else {
         return Err(refusal.unwrap_or(Error::Dos("it is too long for memory").into()));
     };
-    let format = stream.wav.piece(&[]);
-    let info = SoundInfo::new(&format, Sound::from_i16(&[], format.rate_hz(), format.channels()));
-    let warning = (!is_welcome).then_some(PLAYS_ONCE).or(info.warning);
-    let info = SoundInfo { frames: stream.wav.frames(), warning, ..info };
-    Ok((engine.load_stream(info.rate_hz, info.channels, stream)?, info, true))
-}
-
-/// Whether the mixer plays its samples as they are.
-fn is_plain(wav: &LongWav) -> bool {
-    wav.piece(bytemuck::cast_slice(&[0_i16; 2])).in_place().is_some()
+    let mut info = SoundInfo::new(&stream.wav.piece(&[]));
+    info.warning = first_frame.is_none().then_some(PLAYS_ONCE).or(info.warning);
+    (info.frames, info.is_streamed) = (stream.wav.frames(), true);
+    info.first_frame = stream.skip_towards(first_frame.unwrap_or(0));
+    Ok((engine.load_stream(info.rate_hz, info.channels, stream)?, info))
 }
 
 /// Gives `None` for any other kind of file, and for a bad one that is short enough to be read whole.
@@ -118,30 +109,51 @@ fn read_whole(
     request: Request,
 ) -> Result<(SoundId, SoundInfo), LoadError> {
     let Request { unrolls, streaming, progress } = request;
-    let (bytes, mut info) = (file.bytes(), SoundInfo::NONE);
+    let (bytes, used_bytes, mut info) = (file.bytes(), engine.used_bytes(), None);
     loop {
         let room = samples;
-        let loaded = engine.load_with(bytes.div_ceil(2).saturating_add(room), |memory| {
-            let (copy, spare) = memory.split_at_mut(bytes.div_ceil(2));
-            let copy = &mut bytemuck::cast_slice_mut(copy)[..bytes];
-            for (done, part) in (0..).step_by(READ_BYTES).zip(copy.chunks_mut(READ_BYTES)) {
-                if progress(done, bytes).is_break() {
-                    return Err(SoundError::Stopped.into());
-                }
-                file.read_at(done, part)?;
-            }
-            let parsed = SoundFile::parse(copy)?;
-            samples = sounds::samples_needed(&parsed, unrolls);
-            let too_big = SoundError::TooBig { needed: samples, available: room };
-            let spare = spare.get_mut(..samples).ok_or(too_big)?;
-            let sound = sounds::decode(&parsed, spare, Request { unrolls, streaming, progress })?;
-            info = SoundInfo::new(&parsed, sound);
-            Ok::<_, LoadError>(sound)
-        });
-        if samples <= room || loaded.is_ok() {
-            return Ok((loaded?, info));
+        let too_small = SoundError::TooBig { needed: room + 1, available: room };
+        let mut needs_no_more = |parsed: &SoundFile| {
+            samples = sounds::samples_needed(parsed, parsed.frames(), used_bytes, unrolls);
+            info = Some(SoundInfo::new(parsed));
+            if samples <= room { Ok(samples) } else { Err(too_small) }
+        };
+        let loaded = if room == 0 {
+            engine.load_encoded_with(bytes, |copy| {
+                let parsed = read_and_parse(file, copy, progress)?;
+                Ok(needs_no_more(&parsed).map(|_| parsed)?)
+            })
+        } else {
+            engine.load_with(bytes.div_ceil(2).saturating_add(room), |memory| {
+                let (copy, spare) = memory.split_at_mut(bytes.div_ceil(2));
+                let parsed = read_and_parse(file, &mut bytemuck::cast_slice_mut(copy)[..bytes], progress)?;
+                // A guess may have been more than the file would ask for, and is then all used.
+                let needed = needs_no_more(&parsed)?;
+                let needed = if needed == 0 && parsed.in_place().is_none() { parsed.decoded_samples() } else { needed };
+                let spare = spare.get_mut(..needed).ok_or(too_small)?;
+                Ok::<_, LoadError>(sounds::decode(&parsed, spare, Request { unrolls, streaming, progress })?)
+            })
+        };
+        if samples <= room {
+            let id = loaded?;
+            return Ok((id, info.ok_or(SoundError::Empty)?.with(engine.sound(id))));
         }
     }
+}
+
+fn read_and_parse<'c>(
+    file: &mut impl File,
+    copy: &'c mut [u8],
+    progress: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
+) -> Result<SoundFile<'c>, LoadError> {
+    let bytes = copy.len();
+    for (done, part) in (0..).step_by(READ_BYTES).zip(copy.chunks_mut(READ_BYTES)) {
+        if progress(done, bytes).is_break() {
+            return Err(SoundError::Stopped.into());
+        }
+        file.read_at(done, part)?;
+    }
+    Ok(SoundFile::parse(copy)?)
 }
 
 /// The samples of a WAV file. It ends early if the file cannot be read.
@@ -161,6 +173,14 @@ impl<F: File> Stream<F> {
         let blocks = Some(2 * PIECE_WORDS / wav.block_bytes()).filter(|&blocks| blocks > 0)?;
         let (piece_bytes, unread) = (blocks * wav.block_bytes(), wav.data());
         Some(Self { file, wav, buffer: F::buffer()?, piece_bytes, unread, unplayed: 0..0 })
+    }
+
+    /// Goes to the block that holds `frame`, and gives that block's first frame.
+    fn skip_towards(&mut self, frame: usize) -> usize {
+        let block_frames = self.wav.frames_in(self.wav.block_bytes()).max(1);
+        let blocks = frame.min(self.wav.frames()) / block_frames;
+        self.unread.start += blocks * self.wav.block_bytes();
+        blocks * block_frames
     }
 
     #[inline(never)]

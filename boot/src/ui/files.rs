@@ -2,34 +2,22 @@
 
 use core::ops::Range;
 
-use super::trace::Trace;
-use super::{
-    Clock, Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped, milliseconds,
-    mono_or_stereo,
-};
+use super::player::{self, Name, Player};
+use super::{Key, Keys, Next, PANEL_COLUMNS, PANEL_ROWS, Page, Screen, Style, clipped};
 use crate::context::{Context, Failed, Path, split_path};
 use crate::disk::{self, Kind, Listed};
-use crate::sounds::SoundInfo;
 
 const LIST_ROWS: Range<usize> = PANEL_ROWS.start + 1..PANEL_ROWS.end;
 const SHOWN: usize = LIST_ROWS.end - LIST_ROWS.start;
 const DIVIDER: usize = 43;
-const DETAILS: Range<usize> = DIVIDER + 3..PANEL_COLUMNS.end;
-
-type Name = heapless::String<64>;
+/// The letters of a name that the list has room for.
+const NAME_WIDTH: usize = 28;
 
 struct Row {
     kind: Kind,
     name: Name,
     dos_name: heapless::String<36>,
     bytes: usize,
-}
-
-/// The sound that plays, or that played last.
-struct Playing {
-    name: Name,
-    layout: Name,
-    length_ms: u32,
 }
 
 #[derive(Default)]
@@ -40,8 +28,10 @@ pub struct Files {
     chosen: usize,
     /// The page of the list that `chosen` is on. Reading long names is too slow for each redraw.
     rows: heapless::Vec<Row, SHOWN>,
-    playing: Option<Playing>,
-    trace: Trace,
+    /// The sound that plays, or that played last.
+    player: Option<Player>,
+    /// Whether the next sound of the folder follows it.
+    plays_all: bool,
 }
 
 impl Files {
@@ -60,7 +50,7 @@ impl Files {
         self.count = 0;
         context.disk.browse(&self.folder, &mut |Listed { kind, name, dos_name, bytes }| {
             if self.count / SHOWN == self.chosen / SHOWN {
-                let (name, dos_name) = (clipped(&name), clipped(&dos_name));
+                let (name, dos_name) = (shortened(name), clipped(&dos_name));
                 let _has_room = self.rows.push(Row { kind, name, dos_name, bytes });
             }
             self.count += 1;
@@ -131,19 +121,30 @@ impl Files {
     }
 
     fn play(&mut self, path: &str, name: Name, context: &mut Context) -> Result<(), Failed> {
-        (self.playing, self.trace) = (None, Trace::default());
-        let (sound, SoundInfo { rate_hz, channels, frames, encoding, .. }) =
-            context.prepare_sound(path, &name)?;
-        context.engine.play(sound).map_err(|error| context.bad_sound(&name, &error))?;
+        self.player = None;
+        self.player = Some(Player::start(path, name, 0, context)?);
+        Ok(())
+    }
 
-        let channels = mono_or_stereo(channels);
-        self.playing = Some(Playing {
-            name,
-            layout: clipped(&format_args!("{rate_hz} Hz {encoding} {channels}")),
-            // The clock shows tenths, and a clap is shorter than one.
-            length_ms: milliseconds(frames as u64, rate_hz).max(100),
-        });
-        context.start()
+    /// Plays the first sound from `index` on. While all are played, one that cannot be is passed over.
+    fn play_from(&mut self, index: usize, context: &mut Context) -> Result<Next, Failed> {
+        let mut refused = None;
+        for index in index..self.count {
+            self.choose(index, context);
+            if self.rows.get(index % SHOWN).is_some_and(|row| row.kind == Kind::Sound) {
+                match self.act(Key::Enter, context) {
+                    Err(_) if self.plays_all && index + 1 < self.count && context.failure.is_some() => {
+                        refused = context.failure.take();
+                    }
+                    played => {
+                        refused.inspect(|failure| context.warning = clipped(&failure.text));
+                        return played;
+                    }
+                }
+            }
+        }
+        self.plays_all = false;
+        Ok(Next::Redraw)
     }
 
     fn draw_list(&self, screen: &mut Screen, root: &str) {
@@ -182,36 +183,38 @@ impl Files {
                 Kind::Folder => clipped(&if name.ends_with(':') { "drive" } else { "folder" }),
                 _ => clipped(&format_args!("{} KB", bytes.div_ceil(1024))),
             };
-            let line = format_args!(" {mark} {name:28.28} {size:>7} ");
+            // Of a long name, what tells it from its neighbours is shown.
+            let shared = |other: &Row| name.chars().zip(other.name.chars()).take_while(|(a, b)| a == b).count();
+            let neighbours = [index.wrapping_sub(1), index + 1].map(|index| self.rows.get(index).map_or(0, shared));
+            let (shared, length) = (neighbours[0].max(neighbours[1]), name.chars().count());
+            let name: Name = if length > NAME_WIDTH && shared + 4 > NAME_WIDTH {
+                let start = name.char_indices().nth((shared - 6).min(length - 19)).map_or(0, |it| it.0);
+                clipped(&format_args!("{name:.8}~{}", &name[start..]))
+            } else {
+                name.clone()
+            };
+            let line = format_args!(" {mark} {name:NAME_WIDTH$.NAME_WIDTH$} {size:>7} ");
             screen.print(LIST_ROWS.start + index, columns.clone(), style, &line);
         }
     }
 
-    fn draw_details(&self, screen: &mut Screen, context: &Context) {
-        let top = PANEL_ROWS.start + 1;
-        let Some(Playing { name, layout, length_ms }) = &self.playing else {
-            let text =
-                "Enter plays a sound or a scene, or opens a folder. R puts a sound in the room.";
-            let row = screen.print_wrapped(top..PANEL_ROWS.end, DETAILS, Style::Label, text) + 1;
-            screen.print_wrapped(
-                row..PANEL_ROWS.end,
-                DETAILS,
-                Style::Label,
-                context.platform().add_sounds,
-            );
-            return;
-        };
-        let row = screen.print_wrapped(top..top + 2, DETAILS, Style::Accent, name);
-        screen.print(row, DETAILS, Style::Label, layout);
-        let state = if context.is_playing() { "Playing" } else { "Stopped" };
-        let time = format_args!(
-            "{state} {} of {}",
-            Clock(context.now_ms().min(*length_ms)),
-            Clock(*length_ms)
+    fn draw_help(screen: &mut Screen, context: &Context) {
+        let (rows, text) = (
+            PANEL_ROWS.start + 1..PANEL_ROWS.end,
+            "Enter plays a sound, a module or a scene, or opens a folder. R puts a sound in the room, \
+             and a module's channels round it.",
         );
-        screen.print(row + 1, DETAILS, Style::Value, &time);
-        self.trace.draw(screen, top + 4..PANEL_ROWS.end, DETAILS);
+        let row = screen.print_wrapped(rows.clone(), player::COLUMNS, Style::Label, text) + 1;
+        screen.print_wrapped(row..rows.end, player::COLUMNS, Style::Label, context.platform().add_sounds);
     }
+}
+
+/// A name that is too long loses its middle, as its end may be all that sets it apart.
+fn shortened(name: &str) -> Name {
+    Name::try_from(name).unwrap_or_else(|_| {
+        let (start, end) = (name.floor_char_boundary(28), name.ceil_char_boundary(name.len() - 35));
+        clipped(&format_args!("{}~{}", &name[..start], &name[end..]))
+    })
 }
 
 impl Page for Files {
@@ -223,14 +226,18 @@ impl Page for Files {
         &[
             ("↑↓", "Choose"),
             ("Enter", "Play, open"),
-            ("Space", "Stop"),
+            ("A", "All"),
+            ("N", "Next"),
+            ("Space", "Pause"),
+            (", .", "Seek"),
+            ("S", "Stop"),
             ("←", "Folder above"),
-            ("R", "Put in the room"),
+            ("R", "To the room"),
         ]
     }
 
     fn open(&mut self, context: &mut Context) -> Result<(), Failed> {
-        self.playing = None;
+        (self.player, self.plays_all) = (None, false);
         self.go_to(self.folder.clone(), self.chosen, context);
         Ok(())
     }
@@ -244,15 +251,30 @@ impl Page for Files {
             Key::Home => self.choose(0, context),
             Key::End => self.choose(self.count, context),
             Key::Left | Key::Backspace => self.leave_folder(context),
-            Key::Char(' ') => context.stop(),
-            _ => return self.act(key, context),
+            Key::Char('n') => return self.play_from(self.chosen + 1, context),
+            Key::Char('a') => {
+                self.plays_all = true;
+                return self.play_from(self.chosen, context);
+            }
+            Key::Char('s') => context.stop(),
+            Key::Char(letter @ (' ' | ',' | '.')) => match self.player.as_mut().filter(|_| context.is_playing()) {
+                Some(player) if letter == ' ' => player.toggle_pause(context),
+                Some(player) => player.seek(letter == '.', context)?,
+                None => {}
+            },
+            _ => {
+                self.plays_all &= key != Key::Enter;
+                return self.act(key, context);
+            }
         }
         Ok(Next::Stay)
     }
 
     fn tick(&mut self, context: &mut Context) -> Result<Next, Failed> {
-        self.trace.follow(context);
-        context.finish_if_ended()?;
+        self.player.iter_mut().for_each(|player| player.tick(context));
+        if context.finish_if_ended()? && self.plays_all {
+            return self.play_from(self.chosen + 1, context);
+        }
         Ok(Next::Stay)
     }
 
@@ -263,6 +285,9 @@ impl Page for Files {
         screen.fill(PANEL_ROWS.start - 1, DIVIDER..DIVIDER + 1, Style::Frame, '╤');
         screen.fill(PANEL_ROWS.end, DIVIDER..DIVIDER + 1, Style::Frame, '╧');
         self.draw_list(screen, context.platform().root);
-        self.draw_details(screen, context);
+        match &self.player {
+ Some(player) => player.draw(screen, context),
+ None => Self::draw_help(screen, context),
+}
     }
 }

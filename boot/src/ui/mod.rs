@@ -6,6 +6,7 @@ mod lab;
 mod map;
 mod menu;
 mod page;
+mod player;
 mod room;
 mod scene;
 mod shell;

@@ -245,11 +245,15 @@ impl<'h> Shell<'h> {
             PageId::Menu => &[VOLUME],
             _ => &[("Esc", "Menu"), VOLUME],
         };
+        let is_spatial = matches!(self.pages.current, PageId::Tour | PageId::Room);
         let (page, context) = (self.pages.current_mut(), &mut self.context);
         let keys =
             if self.failure.is_some() { &[("Any key", "Go on")] } else { page.keys(context) };
         Screen::with_blank(&mut |screen| {
             frame::draw(screen, platform, page.title(), keys, always);
+            if is_spatial {
+                frame::label(screen, PANEL_ROWS.end, Style::Caution, status::caveat(context));
+            }
             match &self.failure {
                 Some(Failure { heading, text }) => {
                     frame::draw_notice(screen, heading, Style::Alarm, text);

@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Display};
 
+use sb16::Channels;
 use sb16::mixer::{Quality, Shed};
 
 use super::{COLUMNS, PANEL_COLUMNS, PANEL_ROWS, Screen, Style, clipped};
@@ -54,6 +55,20 @@ pub fn draw(screen: &mut Screen, context: &Context) {
     match context.stream.underruns {
         0 => field(screen, bottom, 20, "Underruns", &0),
         underruns => alarm(screen, bottom, 20, "Underruns", &underruns.min(999)),
+    }
+}
+
+/// What keeps a listener from hearing what the tour or the room shows.
+pub fn caveat(context: &Context) -> &'static str {
+    let Shed { quality, voices, .. } = context.status.shed;
+    match quality {
+        _ if !context.is_playing() => "",
+        _ if context.format().channels == Channels::Mono => "The sound is mono, so no direction can be heard",
+        _ if voices != 0 => "This PC is too slow for all the sounds: some are left out",
+        Quality::NoReverb => "This PC is too slow for reflections, head filters and reverb",
+        _ if quality >= Quality::NoInterpolation => "This PC is too slow for reflections and head filters",
+        Quality::NoReflections => "This PC is too slow for reflections",
+        _ => "",
     }
 }
 

@@ -14,6 +14,7 @@ use sb16::sim::Machine;
 use sb16_boot::display::{Platform, Screen};
 use sb16_boot::hardware::{Bus, Hardware, Key, LogLine, Stream, StreamStatus};
 use sb16_boot::level;
+use sb16_boot::spectrum::Snapshot;
 
 const TICK: Duration = Duration::from_millis(1);
 
@@ -179,6 +180,11 @@ impl Hardware for SimHardware {
             load_percent: pc.borrow().percent_per_khz * mixer.format().rate_hz / 1000,
             peaks: *peaks,
         })
+    }
+
+    fn take_snapshot(&mut self, snapshot: &mut Snapshot) {
+        let pc = self.pc();
+        *snapshot = pc.pcm[pc.pcm.len().saturating_sub(snapshot.capacity())..].try_into().unwrap();
     }
 
     fn stop(&mut self) -> Result<(), DriverError> {

@@ -49,8 +49,8 @@ fn is_streamed(name: &str, bytes: &[u8]) -> bool {
     whole.decode(&mut expected).unwrap();
 
     let (mut engine, mut mixer) = engine(SPARE_BYTES);
-    let loaded = reading::load(Bytes(bytes.into()), &mut engine, request(Streaming::Welcome));
-    let (sound, info, is_streamed) = loaded.unwrap_or_else(|error| panic!("{name}: {error}"));
+    let loaded = reading::load(Bytes(bytes.into()), &mut engine, request(Streaming::From(0)));
+    let (sound, info) = loaded.unwrap_or_else(|error| panic!("{name}: {error}"));
     assert_eq!(
         (info.frames, info.warning.is_some()),
         (whole.frames(), whole.is_cut_off()),
@@ -64,7 +64,7 @@ fn is_streamed(name: &str, bytes: &[u8]) -> bool {
         mixer.fill_i16(part);
     }
     assert!(heard == expected, "{name}");
-    is_streamed
+    info.is_streamed
 }
 
 fn noise(bytes: usize) -> Vec<u8> {
@@ -112,15 +112,15 @@ fn a_sound_that_may_loop_is_streamed_only_as_a_last_resort() {
     assert!(matches!(load(LONG_BYTES, Streaming::Never), Err(LoadError::Memory(_))));
     // A smaller engine may have room for this one.
     assert!(matches!(load(2 * SPARE_BYTES, Streaming::AsLastResort), Err(LoadError::Memory(_))));
-    let (_, info, is_streamed) = load(LONG_BYTES, Streaming::AsLastResort).unwrap();
-    assert!(is_streamed && info.warning.unwrap().contains("only once"));
+    let (_, info) = load(LONG_BYTES, Streaming::AsLastResort).unwrap();
+    assert!(info.is_streamed && info.warning.unwrap().contains("only once"));
 }
 
 #[test]
 fn a_long_file_that_is_not_supported_is_named_without_being_loaded() {
     let flac = [b"fLaC", &noise(LONG_BYTES)[..]].concat();
     let refused =
-        reading::load(Bytes(flac.into()), &mut engine(SPARE_BYTES).0, request(Streaming::Welcome));
+        reading::load(Bytes(flac.into()), &mut engine(SPARE_BYTES).0, request(Streaming::From(0)));
     assert!(refused.unwrap_err().to_string().contains("FLAC"));
 }
 
@@ -129,7 +129,7 @@ fn a_new_engine_closes_the_file_that_the_last_was_streaming() {
     let wav: Arc<[u8]> = file(&[pcm(2, 16), chunk("data", &noise(LONG_BYTES))]).into();
     let (mut engine, mut mixer) = engine(SPARE_BYTES);
     let (sound, ..) =
-        reading::load(Bytes(wav.clone()), &mut engine, request(Streaming::Welcome)).unwrap();
+        reading::load(Bytes(wav.clone()), &mut engine, request(Streaming::From(0))).unwrap();
     engine.play(sound).unwrap();
     mixer.fill_i16(&mut [0; 512]);
     assert_eq!(Arc::strong_count(&wav), 2);

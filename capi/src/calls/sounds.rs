@@ -20,11 +20,18 @@ fn load(load: impl FnOnce(&mut Engine, sb16_sound) -> Result<SoundId, Error>) ->
     })
 }
 
-/// Loads the bytes of a WAV or VOC file. They are not needed afterwards.
+/// Loads the bytes of a WAV, VOC, MOD or S3M file. They are not needed afterwards.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sb16_load_file(file: *const c_void, bytes: usize) -> sb16_sound {
     // SAFETY: the caller vouches for the bytes.
     load(|engine, _| Ok(engine.load_file(unsafe { pointers::bytes(file, bytes, "file") }?)?))
+}
+
+/// The same, but ADPCM and the like are kept as they are, and decoded as they play.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sb16_load_encoded(file: *const c_void, bytes: usize) -> sb16_sound {
+    // SAFETY: the caller vouches for the bytes.
+    load(|engine, _| Ok(engine.load_encoded(unsafe { pointers::bytes(file, bytes, "file") }?)?))
 }
 
 /// Loads a copy of interleaved samples: unsigned if they have 8 bits, and signed if 16.

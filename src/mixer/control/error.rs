@@ -49,4 +49,8 @@ pub enum MixerError {
     /// A plugin does not support the machine.
     #[error(transparent)]
     Plugin(#[from] PluginError),
+    /// A module needs a tracker, which a controller has no memory for.
+#[cfg(feature = "music")]
+    #[error("only an engine can play a module")]
+    NeedsEngine,
 }

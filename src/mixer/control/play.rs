@@ -33,6 +33,8 @@ pub struct Play {
     /// The frame of the sound to start from.
     pub(crate) offset: usize,
     pub(crate) fade_frames: u32,
+#[cfg(feature = "music")]
+    pub(crate) tracker: Option<crate::mixer::voice::LentTracker>,
 }
 
 impl Play {
@@ -68,6 +70,8 @@ impl Play {
             resample: Resample::Linear,
             offset: 0,
             fade_frames: 0,
+#[cfg(feature = "music")]
+            tracker: None,
         }
     }
 
@@ -123,6 +127,10 @@ impl Play {
         check_rate(sound.rate_hz())?;
         if self.looped && matches!(self.material, Material::Fed(_)) {
             return Err(MixerError::LoopedFeed);
+        }
+#[cfg(feature = "music")]
+        if !self.is_managed && sound.module().is_some() {
+            return Err(MixerError::NeedsEngine);
         }
         let points = sound.loop_points();
         if self.looped && (points.is_empty() || points.end > frames) {

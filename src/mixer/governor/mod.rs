@@ -7,6 +7,8 @@ pub(super) mod capacity;
 pub(super) mod workload;
 
 use crate::mixer::{Quality, Shed};
+use crate::mixer::Play;
+use crate::mixer::voice::Voice;
 use crate::signal::LoopCosts;
 use crate::slot::Slot;
 use capacity::{Capacity, Load};
@@ -123,6 +125,12 @@ impl Governor {
             .iter()
             .copied()
             .find(|&quality| Cost::worst(voices, quality, costs).total <= room)
+    }
+
+    /// Whether it could mix just `play` at `rate_hz`, and shed nothing.
+    pub fn can_hold(&self, play: &Play, rate_hz: u32, costs: &LoopCosts) -> bool {
+        let cost = costs.output + Voice::cost_of(play, rate_hz.max(1), costs);
+        cost <= self.share(1, false, rate_hz.max(1)) * RESTORE_UP_TO
     }
 
     /// Whether [`Self::report`] would do anything.

@@ -31,6 +31,8 @@ use chain::Chain;
 use controls::{Controls, Values};
 use delay::{Delay, Verbatim};
 use fast_path::FastPath;
+#[cfg(feature = "music")]
+pub(crate) use reader::LentTracker;
 use transport::Transport;
 
 /// A voice that is shed or stolen fades out. It may then be virtual: it only keeps its place in the sound.
@@ -298,6 +300,8 @@ impl Voice {
         let (reader, Values { gain, pan, .. }) = (&self.transport.reader, self.values);
         let filter = if self.transport.low_pass.is_open() { 0 } else { FILTER };
         let reading = self.channels().count() as u32 * (reader.cost(costs, quality) + filter);
+#[cfg(feature = "music")]
+        let reading = reader.module_cost().map_or(reading, |cost| costs.of_instructions(cost) + 2 * filter);
         // A side that is silent is not added.
         let is_one_sided = pan == Pan::LEFT || pan == Pan::RIGHT || self.fast_path.is_left_only();
         let sides = match (self.plugin_input, gain.q11()) {
@@ -305,6 +309,19 @@ impl Voice {
             _ => 2 - u32::from(is_one_sided),
         };
         reading + sides * costs.steady_tap
+    }
+
+    /// The same for a plain voice that has yet to be played, with every channel of a module busy.
+    pub fn cost_of(play: &Play, rate_hz: u32, costs: &LoopCosts) -> u32 {
+        let sound = play.sound();
+        let reading = reader::Reader::new(play, rate_hz).cost(costs, Quality::Full);
+        let reading = sound.channels().count() as u32 * reading;
+        #[cfg(feature = "music")]
+        let reading = sound.module().map_or(reading, |module| {
+            const INSTRUCTIONS_EACH: u32 = 18;
+            (1 + module.channels() as u32) * INSTRUCTIONS_EACH * costs.instruction
+        });
+        reading + 2 * costs.steady_tap
     }
 
     /// What is read from its sound.

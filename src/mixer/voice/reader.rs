@@ -1,6 +1,11 @@
 //! Turns a sound of any format and rate into 16-bit samples at the output rate.
 
+#[cfg(feature = "music")]
+mod module;
 mod sinc;
+
+#[cfg(feature = "music")]
+pub(crate) use module::LentTracker;
 
 use super::delay::Verbatim;
 use crate::Channels;
@@ -12,7 +17,7 @@ use crate::signal::{
     BLOCK_FRAMES, Block, Kernel, LoopCosts, Loops, PHASE_BITS, PHASE_ONE, Resample,
     WIDEST_SINC_RADIUS, fold, widen,
 };
-use crate::sound::{Samples, Sound};
+use crate::sound::{Bookmark, Encoded, Run, Samples, Sound};
 
 /// The bits of a Q32 step that the Q15 loops leave out.
 const FINE_BITS: u32 = 32 - PHASE_BITS;
@@ -51,6 +56,10 @@ pub(crate) struct Reader {
     sound: Sound<'static>,
     /// Stands in for the sound's samples. Frame 0 is then the first that is waiting in it.
     drain: Option<Drain>,
+    /// For each channel of a sound that is decoded as it plays.
+    bookmarks: [Bookmark; 2],
+#[cfg(feature = "music")]
+    tracker: Option<LentTracker>,
     /// The samples up to `end`, if they are already in the internal format; otherwise empty.
     native: &'static [i16],
     /// The frame after the last of the sound, or of its loop.
@@ -82,6 +91,9 @@ impl Reader {
                 Material::Whole(_) => None,
                 Material::Fed(stream) => Some(Drain::new(stream)),
             },
+            bookmarks: [Bookmark::START; 2],
+#[cfg(feature = "music")]
+            tracker: play.tracker,
             native: &[],
             end: 0,
             loop_start: None,
@@ -206,7 +218,16 @@ impl Reader {
             (false, 0) => 0,
             (false, _) => COPY * passed + RUN * runs,
         };
+        let decoding = match self.sound.samples() {
+            Samples::Encoded(samples) => {
+                let (each, passed_over) = samples.cost();
+                let samples = passed.saturating_add(runs.saturating_mul(passed_over));
+ costs.of_instructions(each * samples.min(1 << 16))
+            }
+            _ => 0,
+        };
         gathering
+            + decoding
             + match (self.needs_no_resampling(), self.native.is_empty()) {
                 (true, _) => 0,
                 (false, _) if self.uses_sinc(quality) => Kernel::cost(self.step_q15, costs),
@@ -304,7 +325,7 @@ impl Reader {
 
     /// Writes the frames from `at` on, up to a block of them.
     pub fn read(
-        &self,
+        &mut self,
         mut at: Position,
         side: Side,
         out: &mut [i16],
@@ -383,7 +404,7 @@ impl Reader {
     }
 
     /// Source frames from `index` on: round the loop, or silence after the end.
-    fn gather(&self, mut index: usize, side: Side, mut out: &mut [i16]) {
+    fn gather(&mut self, mut index: usize, side: Side, mut out: &mut [i16]) {
         loop {
             let frames = self.end.saturating_sub(index).min(out.len());
             let (run, rest) = out.split_at_mut(frames);
@@ -396,7 +417,7 @@ impl Reader {
     }
 
     /// The format is tested here, once for each run.
-    fn convert(&self, index: usize, side: Side, out: &mut [i16]) {
+    fn convert(&mut self, index: usize, side: Side, out: &mut [i16]) {
         if let Some(drain) = &self.drain {
             return take_fed(drain.samples_from(index), self.sound.channels(), side, out);
         }
@@ -409,6 +430,25 @@ impl Reader {
                 pick(&stereo[2 * index..], side, out, |s| s)
             }
             (Samples::U8(stereo), Channels::Stereo) => pick(&stereo[2 * index..], side, out, widen),
+            (Samples::Encoded(samples), _) => self.decode(samples, index, side, out),
+        }
+    }
+
+    #[inline(never)]
+    fn decode(&mut self, samples: Encoded, first_frame: usize, side: Side, out: &mut [i16]) {
+        // The next block reads the end of this one again, to interpolate.
+        let (overlap, is_stereo) = (2 * usize::from(self.margin) + 8, self.is_stereo());
+        let mut decode = |channel: usize, first_frame, out: &mut [i16]| {
+            let bookmark = &mut self.bookmarks[channel];
+            samples.decode(Run { channel, first_frame, out, bookmark, overlap });
+        };
+        decode(usize::from(is_stereo && matches!(side, Side::Right)), first_frame, out);
+        if is_stereo && matches!(side, Side::Folded) {
+            for (frame, out) in (first_frame..).step_by(BLOCK_FRAMES).zip(out.chunks_mut(BLOCK_FRAMES)) {
+                let right = &mut [0; BLOCK_FRAMES][..out.len()];
+                decode(1, frame, right);
+                out.iter_mut().zip(right).for_each(|(left, right)| *left = fold(*left, *right));
+            }
         }
     }
 }

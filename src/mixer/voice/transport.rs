@@ -153,6 +153,10 @@ impl Transport {
         let wanted = frames.min(until_over).min(fade_left.unwrap_or(frames));
         let audible = wanted.min(ready);
 
+        #[cfg(feature = "music")]
+        let is_written = self.reader.play_module(audible, sides);
+        #[cfg(not(feature = "music"))]
+        let is_written = false;
         for (index, (side, out)) in sides.iter_mut().enumerate() {
             let (out, silent) = out.split_at_mut(audible);
             if !silent.is_empty() {
@@ -161,10 +165,11 @@ impl Transport {
             let Scratch { window, taps: [_, kernel @ ..], .. } = &mut *outputs.scratch;
             let (at, loops) = (self.reader.at(), outputs.loops);
             match self.reader.uses_sinc(outputs.quality) {
+                _ if is_written => {}
                 true => self.reader.read_sinc(at, *side, out, (window, kernel), loops),
                 false => self.reader.read(at, *side, out, window, loops),
             }
-            if let Some(sought_from) = self.sought_from {
+            if let Some(sought_from) = self.sought_from.filter(|_| !is_written) {
                 self.cross_fade(sought_from, *side, out, outputs);
             }
             if !self.low_pass.is_open() {
@@ -196,7 +201,7 @@ impl Transport {
 
     #[cold]
     fn cross_fade(
-        &self,
+        &mut self,
         (from, left): (Position, usize),
         side: Side,
         out: &mut [i16],

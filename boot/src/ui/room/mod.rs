@@ -107,7 +107,12 @@ impl Page for RoomPage {
         context.prepare(self.title(), scene, Output::Affordable)?;
         if let Some((path, name)) = next_sound {
             let (sound, info) = context.load(&path, &name)?;
-            let _always_fits = self.sources.push(Source::user_sound(sound, info));
+            if info.module_channels == 0 {
+                let _always_fits = self.sources.push(Source::user_sound(sound, info));
+            } else {
+                let part = |index| Source::part(sound, info, index, profile.voices as usize);
+                self.sources.extend((0..SOURCES.len()).map(part));
+            }
             self.user_sound = Some(name);
         }
         // A user's sound is heard alone at first.
@@ -132,8 +137,7 @@ impl Page for RoomPage {
         } else if let Key::Char(digit @ '1'..='4') = key {
             let index = digit as usize - '1' as usize;
             let source = &mut self.sources[index];
-            source.stop(&mut context.engine);
-            source.is_on ^= true;
+            source.toggle(&mut context.engine);
             if source.is_on {
                 self.selected = index;
             }

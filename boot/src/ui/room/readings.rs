@@ -65,6 +65,13 @@ fn sources(screen: &mut Screen, page: &RoomPage) {
             Some(_) => on_or_off(source.is_on),
         };
         screen.fill(row, LEFT..RIGHT, style, ' ');
+        let name = core::fmt::from_fn(|f| match source.channels {
+            None => f.write_str(name),
+            Some(mask) => {
+                let mut numbers = (1..=32).filter(|number| mask >> (number - 1) & 1 == 1);
+                f.write_str("Ch.").and_then(|()| numbers.try_for_each(|number| write!(f, " {number}")))
+            }
+        });
         let entry = format_args!("{} {} {name}", index + 1, source.spec.symbol);
         screen.print(row, LEFT..RIGHT - 4, style, &entry);
         screen.print(row, RIGHT - state.len()..RIGHT, style, &state);

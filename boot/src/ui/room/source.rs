@@ -58,10 +58,21 @@ pub const SOURCES: [SourceSpec; 4] = [
     },
 ];
 
+/// Where a module's channels stand: round the hall, and one part in the room next door.
+const BAND: [SourceSpec; 4] = {
+    const fn part(route: &'static [Spot]) -> SourceSpec {
+        let gain = Gain::from_percent(200);
+        SourceSpec { name: "", file: "", symbol: '♪', gain, height_cm: 150, cm_per_second: 1, route }
+    }
+    [part(&[[250, 100]]), part(&[[350, 375]]), part(&[[650, 400]]), part(&[[850, 150]])]
+};
+
 pub struct Source {
     pub spec: &'static SourceSpec,
     pub sound: Option<Playable>,
     pub is_on: bool,
+    /// Of a module, those that it plays.
+    pub channels: Option<u32>,
     pub track: Track,
     /// The corner of its route that it is heading for.
     corner: usize,
@@ -79,6 +90,7 @@ impl Source {
             spec,
             sound,
             is_on: sound.is_some(),
+            channels: None,
             track,
             corner: 0,
             voice: None,
@@ -91,6 +103,27 @@ impl Source {
     pub fn user_sound(sound: Playable, info: SoundInfo) -> Self {
         let is_brief = info.frames < info.rate_hz as usize / 2;
         Self { loops: !is_brief || info.has_loop_points, ..Self::new(&SOURCES[0], Some(sound)) }
+    }
+
+    /// Part `index` of a module whose channels are dealt out to so many `parts`.
+    pub fn part(sound: Playable, info: SoundInfo, index: usize, parts: usize) -> Self {
+        let used = (0..32).filter(|channel| info.module_channels >> channel & 1 == 1);
+        let mask = used.skip(index).step_by(parts).fold(0, |mask, channel| mask | 1 << channel);
+        let sound = Some(sound).filter(|_| index < parts && mask != 0);
+        Self { channels: Some(mask), ..Self::new(&BAND[index], sound) }
+    }
+
+    /// A part of a module only falls silent, so that it stays in step with the others.
+    pub fn toggle(&mut self, engine: &mut Engine) {
+        self.is_on ^= true;
+        match self.voice.filter(|_| self.channels.is_some()) {
+            Some(voice) => _ = engine.set_gain(voice, self.gain(), Time::ZERO),
+            None => self.stop(engine),
+        }
+    }
+
+    fn gain(&self) -> Gain {
+        if self.is_on { self.spec.gain } else { Gain::ZERO }
     }
 
     /// Adds the next leg of its route to its track, a little before the last one ends.
@@ -121,13 +154,14 @@ impl Source {
     pub fn start(&mut self, engine: &mut Engine, chain: &Chain) {
         let frame = engine.planned_until();
         let is_due = self.voice.is_none() || (!self.loops && frame >= self.again_at);
-        if self.is_on && is_due {
+        if (self.is_on || self.channels.is_some()) && is_due {
             self.voice = self.sound.and_then(|sound| {
-                let once = Play::new(sound).gain(self.spec.gain).plugins(chain.plugins());
+                let once = Play::new(sound).gain(self.gain()).plugins(chain.plugins());
+ let once = self.channels.map_or(once, |mask| once.channels(mask));
                 engine.play(if self.loops { once.looped() } else { once }).ok()
             });
             self.update_emitter(engine, chain);
-            self.is_on = self.voice.is_some();
+            self.is_on &= self.voice.is_some();
             self.again_at = frame + u64::from(engine.format().rate_hz);
         }
     }

@@ -17,7 +17,7 @@ struct Loaded {
     budget: Budget,
 }
 
-/// The sound of a WAV or VOC file, with its loop unrolled.
+/// The sound of a module, or of a WAV or VOC file with its loop unrolled.
 pub fn playable(bytes: Vec<u8>) -> Result<Sound<'static>> {
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     let Loaded { sounds, budget } = &mut *loaded;
@@ -28,7 +28,9 @@ pub fn playable(bytes: Vec<u8>) -> Result<Sound<'static>> {
     let bytes = &*bytes.leak();
     let file = SoundFile::parse(bytes)?;
     let memory = |samples| vec![0; samples].leak();
-    let sound = file.in_place().map_or_else(|| file.decode(memory(file.decoded_samples())), Ok)?;
+    let as_module = file.module().map(|module| Sound::from_module(Box::leak(module.into())));
+    let decode = || file.decode(memory(file.decoded_samples()));
+    let sound = as_module.or(file.in_place()).map_or_else(decode, Ok)?;
     let sound = file.unroll(sound, memory(file.unrolled_samples()))?;
     sounds.push((bytes, sound));
     Ok(sound)

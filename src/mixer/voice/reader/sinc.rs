@@ -10,7 +10,7 @@ impl Reader {
     /// [`Self::read`], for a sound that asked for the sinc.
     #[inline(never)]
     pub fn read_sinc(
-        &self,
+        &mut self,
         at: Position,
         side: Side,
         out: &mut [i16],
@@ -46,7 +46,7 @@ impl Reader {
 
     /// All that `kernel` reads in a block from `index`, if the sound has it in one piece.
     #[inline(always)]
-    fn in_place(&self, index: usize, kernel: &Kernel) -> Option<&[i16]> {
+    fn in_place(&self, index: usize, kernel: &Kernel) -> Option<&'static [i16]> {
         let (None, Samples::I16(samples), Channels::Mono) =
             (&self.drain, self.sound.samples(), self.sound.channels())
         else {
@@ -63,7 +63,7 @@ impl Reader {
 
     /// The frames from `index` - `before` on. `index` may be past the loop's end. What precedes
     /// the sound is silence, and what precedes a loop that has gone round is its own end.
-    fn gather_around(&self, index: usize, before: usize, side: Side, out: &mut [i16]) {
+    fn gather_around(&mut self, index: usize, before: usize, side: Side, out: &mut [i16]) {
         let (first, silent) = match self.loop_start {
             Some(start) if self.has_lapped && index >= start => {
                 let length = self.end - start;
