@@ -37,6 +37,7 @@
 //! | `x86`, on by default | port I/O, and the MMX, SSE2 and AVX2 loops. It has no effect on other processors |
 //! | `alloc` | `Engine::new` and `Settings::build`: an engine, and its sounds, on the heap |
 //! | `defmt` | `defmt::Format` for errors and reports |
+//! | `music` | a player for MOD and S3M modules |
 //! | `sim` | a strict software card to test drivers on. It needs a heap |
 
 #![no_std]
@@ -58,6 +59,8 @@ pub mod config;
 pub mod driver;
 pub mod engine;
 pub mod mixer;
+#[cfg(feature = "music")]
+pub mod music;
 pub mod reverb;
 pub mod scene;
 pub mod signal;
