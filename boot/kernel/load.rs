@@ -36,7 +36,8 @@ pub fn take_snapshot(snapshot: &mut Snapshot) {
 
 #[inline(never)]
 fn keep(block: &[u8]) {
-    SNAPSHOT.try_with(|kept| IS_SNAPSHOT_WANTED.store(kept.extend_from_slice(block).is_ok(), Relaxed));
+    SNAPSHOT
+        .try_with(|kept| IS_SNAPSHOT_WANTED.store(kept.extend_from_slice(block).is_ok(), Relaxed));
 }
 
 /// The loudest samples seen in the last half, left and right.

@@ -57,7 +57,7 @@ impl SoundInfo {
     pub(crate) fn with(mut self, sound: Option<Sound>) -> Self {
         if let Some(sound) = sound {
             self.has_loop_points = sound.unrolled().loop_points() != (0..sound.frames());
-            self.module_channels = sound.module().map_or(0, |module| module.used_channels());
+            self.module_channels = sound.module().map_or(0, |module| module.played_channels());
         }
         self
     }
@@ -149,14 +149,23 @@ pub fn load(
 /// The memory that `file` is to take besides itself, if it is not to play where it lies.
 ///
 /// Short sounds are decoded at once, as many voices may play them. The rest are decoded as they play.
-pub(crate) fn samples_needed(file: &SoundFile, frames: usize, used_bytes: usize, unrolls: bool) -> usize {
+pub(crate) fn samples_needed(
+    file: &SoundFile,
+    frames: usize,
+    used_bytes: usize,
+    unrolls: bool,
+) -> usize {
     let unrolled = if unrolls { file.unrolled_samples() } else { 0 };
     if file.in_place().is_some() || file.is_module() {
         return unrolled;
     }
     let decoded = frames.saturating_mul(file.channels().count());
     let is_short = unrolls && decoded <= DECODED_AT_ONCE_BYTES.saturating_sub(used_bytes) / 2;
-    if is_short || unrolled != 0 || !file.plays_where_it_lies() { decoded.saturating_add(unrolled) } else { 0 }
+    if is_short || unrolled != 0 || !file.plays_where_it_lies() {
+        decoded.saturating_add(unrolled)
+    } else {
+        0
+    }
 }
 
 /// Puts what cannot play from the file into `memory`, which is [as long as needed](samples_needed).

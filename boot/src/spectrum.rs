@@ -20,19 +20,26 @@ pub fn bands(pcm: &[u8], format: Format) -> [u8; BANDS] {
         let last = frame.len() - 1;
         let both = match format.bits {
             Bits::Eight => (i32::from(frame[0]) + i32::from(frame[last]) - 0x100) << 8,
-            Bits::Sixteen => [0, last - 1].map(|at| i32::from(i16::from_le_bytes([frame[at], frame[at + 1]]))).iter().sum(),
+            Bits::Sixteen => [0, last - 1]
+                .map(|at| i32::from(i16::from_le_bytes([frame[at], frame[at + 1]])))
+                .iter()
+                .sum(),
         };
-        let hann_q15 = (1 << 14) - i32::from(turns[index.min(FRAMES - index).min(FRAMES / 2 - 1)][0]);
+        let hann_q15 =
+            (1 << 14) - i32::from(turns[index.min(FRAMES - index).min(FRAMES / 2 - 1)][0]);
         points[reversed(index)][0] = ((both / 2) * hann_q15) >> 15;
     }
     transform(&mut points, &turns);
 
     let mut bin = 1;
     core::array::from_fn(|band| {
-        let end = if band + 1 == BANDS { FRAMES / 2 } else { (bin + 1).max(bin * 7 / 6 + band / 12) };
+        let end =
+            if band + 1 == BANDS { FRAMES / 2 } else { (bin + 1).max(bin * 7 / 6 + band / 12) };
         let bins = points.get(core::mem::replace(&mut bin, end)..end).unwrap_or_default();
         // Within 1 dB of the length of the vector.
-        let size = |point: &[i32; 2]| point[0].abs().max(point[1].abs()) + point[0].abs().min(point[1].abs()) * 3 / 8;
+        let size = |point: &[i32; 2]| {
+            point[0].abs().max(point[1].abs()) + point[0].abs().min(point[1].abs()) * 3 / 8
+        };
         // A tone's two bins and the window have each halved it.
         lit_steps((4 * bins.iter().map(size).max().unwrap_or(0)).min(i16::MAX.into()) as u16)
     })
@@ -65,7 +72,8 @@ fn transform(points: &mut [[i32; 2]; FRAMES], turns: &[[i16; 2]; FRAMES / 2]) {
             let [cosine, sine] = turns[(low & (half - 1)) * ((FRAMES / 2) >> pass)].map(i32::from);
             let ([a, b], [c, d]) = (points[low], points[low + half]);
             let (c, d) = ((c * cosine + d * sine) >> 14, (d * cosine - c * sine) >> 14);
-            (points[low], points[low + half]) = ([(a + c) >> 1, (b + d) >> 1], [(a - c) >> 1, (b - d) >> 1]);
+            (points[low], points[low + half]) =
+                ([(a + c) >> 1, (b + d) >> 1], [(a - c) >> 1, (b - d) >> 1]);
         }
     }
 }

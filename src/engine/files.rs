@@ -78,8 +78,7 @@ impl Engine {
             return keep(Sound::from_module(memory.place(module).map_err(no_room)?));
         }
         let file = &*memory.place(file).map_err(no_room)?;
-        let must_be_decoded = SoundError::TooBig { needed: file.decoded_samples(), available: 0 };
-        keep(file.in_place().or(file.encoded()).ok_or(must_be_decoded)?)
+        keep(file.in_place().or(file.encoded()).ok_or(SoundError::MustBeDecoded)?)
     }
 }
 

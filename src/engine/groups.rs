@@ -102,7 +102,8 @@ impl Engine {
             Ok(Playback {
                 id,
                 entry: Some(index as u16),
-                tracker: None, rate_hz: 0,
+                tracker: None,
+                rate_hz: 0,
                 is_stream: false,
                 is_leaving: true,
             })

@@ -93,7 +93,10 @@ impl Mixer {
     pub fn can_hold(&mut self, engine: &super::Engine, play: &super::Play, rate_hz: u32) -> bool {
         let renderer = self.0.renderer();
         let costs = renderer.output.get_or_default().loops.costs();
-        engine.state.resolve(play).is_ok_and(|play| renderer.governor.can_hold(&play, rate_hz, costs))
+        engine
+            .state
+            .resolve(play)
+            .is_ok_and(|play| renderer.governor.can_hold(&play, rate_hz, costs))
     }
 
     #[doc(hidden)]

@@ -38,7 +38,9 @@ impl State {
         // Here there is time to go all the way, so that an offset is exact.
         let lap = dry.sound().loop_points();
         dry.tracker = Some(place(match dry.offset {
-            offset if dry.looped && offset >= lap.end => lap.start + (offset - lap.start) % lap.len().max(1),
+            offset if dry.looped && offset >= lap.end => {
+                lap.start + (offset - lap.start) % lap.len().max(1)
+            }
             offset => offset,
         })?);
         Ok(Some((index as u16, place(0)?)))

@@ -217,7 +217,8 @@ impl Play {
         let count = dry.sound().module().map_or(0, |module| module.channels() as u32);
         #[cfg(not(feature = "music"))]
         let count = 0;
-        if self.channels.is_some_and(|mask| count == 0 || mask.checked_shr(count).unwrap_or(0) != 0) {
+        if self.channels.is_some_and(|mask| count == 0 || mask.checked_shr(count).unwrap_or(0) != 0)
+        {
             return Err(EngineError::NoSuchChannel);
         }
         match (&mut dry.material, self.loop_points) {

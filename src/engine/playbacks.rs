@@ -49,7 +49,9 @@ impl Playbacks {
     /// Whether the mixer may still read an entry of the storage.
     pub fn uses(&self, entry: usize) -> bool {
         let mut held = (0..self.span).filter_map(|index| self.get(index));
-        held.any(|(playback, _)| [playback.entry, playback.tracker.map(|it| it.0)].contains(&Some(entry as u16)))
+        held.any(|(playback, _)| {
+            [playback.entry, playback.tracker.map(|it| it.0)].contains(&Some(entry as u16))
+        })
     }
 
     pub fn held_mut(&mut self) -> impl Iterator<Item = &mut Playback> {

@@ -65,7 +65,8 @@ impl Engine {
         make: impl for<'s> FnOnce(&'s mut [i16]) -> Result<Sound<'s>, E>,
     ) -> Result<SoundId, E> {
         let state = &mut *self.state;
-        let (index, mut memory) = state.allocate(samples.saturating_mul(size_of::<i16>()), align_of::<i16>())?;
+        let (index, mut memory) =
+            state.allocate(samples.saturating_mul(size_of::<i16>()), align_of::<i16>())?;
         let sound = make(memory.slice(samples, 0).map_err(no_room)?)?;
         check_rate(sound.rate_hz()).map_err(EngineError::from)?;
         Ok(state.storage.keep(index, Some(Material::Whole(sound))))
@@ -161,7 +162,11 @@ impl Engine {
 
 impl State {
     /// Until the entry is kept, or a playback uses it, the next tidying frees it.
-    pub(super) fn allocate(&mut self, bytes: usize, align: usize) -> Result<(usize, Memory<'static>), EngineError> {
+    pub(super) fn allocate(
+        &mut self,
+        bytes: usize,
+        align: usize,
+    ) -> Result<(usize, Memory<'static>), EngineError> {
         self.tidy();
         self.storage.allocate(bytes, align).inspect(|_| self.has_unwanted = true)
     }

@@ -153,7 +153,7 @@ impl<'a> Module<'a> {
     }
 
     /// The song's length at [`RATE_HZ`], up to where it ends or first repeats. Never 0.
-    pub fn frames(&self) -> usize {
+    pub const fn frames(&self) -> usize {
         self.frames as usize
     }
 

@@ -99,7 +99,8 @@ pub fn point(setting: Setting, range: Range) -> Read<Point> {
 pub fn channels(setting: Setting) -> Read<u32> {
     const CHANNEL: Range = Range::whole(1, 32, "channel numbers from 1 to 32, as in 1,4");
     setting.read(CHANNEL.wanted, |list| {
-        list.split(',').try_fold(0, |mask, text| Some(mask | 1 << (CHANNEL.read(text)?.times(1) - 1)))
+        list.split(',')
+            .try_fold(0, |mask, text| Some(mask | 1 << (CHANNEL.read(text)?.times(1) - 1)))
     })
 }
 

@@ -98,7 +98,11 @@ impl<'a> Adpcm<'a> {
         }
     }
 
-    pub fn decode_run(&self, data: &[u8], Run { channel, first_frame, out, bookmark, overlap }: Run) {
+    pub fn decode_run(
+        &self,
+        data: &[u8],
+        Run { channel, first_frame, out, bookmark, overlap }: Run,
+    ) {
         let block_start = first_frame - first_frame % self.block_frames;
         if !(block_start..=first_frame).contains(&bookmark.frame) {
             bookmark.frame = block_start;
@@ -115,7 +119,14 @@ impl<'a> Adpcm<'a> {
 
     /// Decodes a channel on from its bookmark, into every `stride`th sample of `out`.
     #[inline(never)]
-    fn decode_on(&self, data: &[u8], channel: usize, mark: &mut Bookmark, mut out: &mut [i16], stride: usize) {
+    fn decode_on(
+        &self,
+        data: &[u8],
+        channel: usize,
+        mark: &mut Bookmark,
+        mut out: &mut [i16],
+        stride: usize,
+    ) {
         while !out.is_empty() {
             let (number, frame) = (mark.frame / self.block_frames, mark.frame % self.block_frames);
             let block = data.get(number * self.block_bytes..).unwrap_or_default();
@@ -162,9 +173,15 @@ impl Bookmark {
 
     /// Decodes from `place` on, into every `stride`th sample of `out`.
     #[inline(never)]
-    fn ima(&mut self, Place { block, channels, channel, frame }: Place, out: &mut [i16], stride: usize) {
+    fn ima(
+        &mut self,
+        Place { block, channels, channel, frame }: Place,
+        out: &mut [i16],
+        stride: usize,
+    ) {
         let turn = |index: usize| {
-            let bytes = block.get((index * channels + channel) * IMA_TURN_BYTES..).unwrap_or_default();
+            let bytes =
+                block.get((index * channels + channel) * IMA_TURN_BYTES..).unwrap_or_default();
             ByteOrder::Little.read(bytes, 0, bytes.len().min(IMA_TURN_BYTES)).unwrap_or(0)
         };
         let mut state = AdpcmImaState { predictor: self.history[0], step_index: self.step as u8 };

@@ -11,7 +11,7 @@ pub(super) enum Encoding<'a> {
     Adpcm(Adpcm<'a>),
     Creative(Codes),
     /// By the name of its format.
-#[cfg(feature = "music")]
+    #[cfg(feature = "music")]
     Module(&'static str),
 }
 
@@ -21,8 +21,8 @@ impl Encoding<'_> {
             Self::Plain(sample, _) => sample.name(),
             Self::Adpcm(adpcm) => adpcm.name(),
             Self::Creative(_) => "Creative ADPCM",
-#[cfg(feature = "music")]
-Self::Module(name) => name,
+            #[cfg(feature = "music")]
+            Self::Module(name) => name,
         }
     }
 
@@ -32,8 +32,8 @@ Self::Module(name) => name,
             Self::Plain(sample, _) => bytes / sample.bytes(),
             Self::Adpcm(adpcm) => adpcm.samples_in(bytes),
             Self::Creative(codes) => codes.samples_in(bytes, true),
-#[cfg(feature = "music")]
-Self::Module(_) => 0,
+            #[cfg(feature = "music")]
+            Self::Module(_) => 0,
         }
     }
 
@@ -50,8 +50,8 @@ Self::Module(_) => 0,
             }
             Self::Adpcm(adpcm) => adpcm.decode(data, sink),
             Self::Creative(codes) => Decoder::default().decode(codes, data, true, sink),
-#[cfg(feature = "music")]
-Self::Module(_) => {}
+            #[cfg(feature = "music")]
+            Self::Module(_) => {}
         }
     }
 }

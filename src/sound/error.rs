@@ -55,12 +55,15 @@ pub enum SoundError {
         /// The samples that the memory holds.
         available: usize,
     },
+    /// The file does not [play where it lies](super::SoundFile::plays_where_it_lies).
+    #[error("this kind of file cannot be decoded as it plays; load it as any other")]
+    MustBeDecoded,
     /// The file is a module that cannot be played.
-#[cfg(feature = "music")]
+    #[cfg(feature = "music")]
     #[error(transparent)]
     Module(crate::music::ModuleError),
     /// A module is played, and never decoded.
-#[cfg(feature = "music")]
+    #[cfg(feature = "music")]
     #[error("a module cannot be decoded; play it on an engine")]
     IsModule,
     /// The caller of [`decode_reporting`](super::SoundFile::decode_reporting) called it off.

@@ -45,7 +45,7 @@ pub(super) enum Body<'a> {
     Whole(&'a [u8]),
     /// A VOC file whose blocks must be joined.
     Blocks(&'a [u8]),
-#[cfg(feature = "music")]
+    #[cfg(feature = "music")]
     Module(&'a [u8]),
 }
 
@@ -53,10 +53,9 @@ impl<'a> SoundFile<'a> {
     /// Reads the headers. The time taken does not depend on the number of samples.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, SoundError> {
         let parsed = Self::untagged(bytes, Self::parse_untagged);
-        // A module starts with its title, which may look like anything.
         #[cfg(feature = "music")]
-        if parsed.is_err() && crate::music::Module::is_module(bytes) {
-            return super::module::parse(bytes);
+        if let Err(error) = parsed {
+            return super::module::parse(bytes, error);
         }
         parsed
     }
@@ -128,7 +127,7 @@ impl<'a> SoundFile<'a> {
     /// The room that [`decode`](Self::decode) needs. A small VOC file of silences and repeats can
     /// ask for any amount.
     pub fn decoded_samples(&self) -> usize {
-#[cfg(feature = "music")]
+        #[cfg(feature = "music")]
         if self.is_module() {
             return 0;
         }
@@ -158,8 +157,8 @@ impl<'a> SoundFile<'a> {
         match self.body {
             Body::Whole(data) => self.encoding.decode(data, &mut sink),
             Body::Blocks(file) => voc::join(file, self, &mut sink),
-#[cfg(feature = "music")]
-Body::Module(_) => return Err(SoundError::IsModule),
+            #[cfg(feature = "music")]
+            Body::Module(_) => return Err(SoundError::IsModule),
         }
         if sink.is_stopped() {
             return Err(SoundError::Stopped);

@@ -3,11 +3,19 @@
 use super::encoding::Encoding;
 use super::file::Body;
 use super::{LoopDirection, SoundError, SoundFile};
-use crate::music::{self, Module};
+use crate::music::{self, Module, ModuleError};
 
+/// `refusal` is why the bytes are no other kind of sound. A module starts with its title, which may
+/// look like the start of any.
 #[inline(never)]
-pub(super) fn parse(bytes: &[u8]) -> Result<SoundFile<'_>, SoundError> {
-    let module = Module::parse(bytes).map_err(SoundError::Module)?;
+pub(super) fn parse(bytes: &[u8], refusal: SoundError) -> Result<SoundFile<'_>, SoundError> {
+    if refusal != SoundError::UnknownKind && !Module::is_module(bytes) {
+        return Err(refusal);
+    }
+    let module = Module::parse(bytes).map_err(|error| match error {
+        ModuleError::UnknownKind => refusal,
+        _ => SoundError::Module(error),
+    })?;
     Ok(SoundFile {
         body: Body::Module(bytes),
         encoding: Encoding::Module(module.kind_name()),

@@ -27,7 +27,7 @@ impl Range {
         Self { least, ..self }
     }
 
-    fn read(&self, text: &str) -> Option<Decimal> {
+    pub fn read(&self, text: &str) -> Option<Decimal> {
         let number = Decimal::parse(text.trim_ascii())?;
         let fits = (self.least..=self.most).contains(&number) && (number.is_whole() || !self.whole);
         fits.then_some(number)

@@ -2,8 +2,10 @@
 
 mod config;
 mod doppler;
+mod encoded;
 mod engine_fades;
 mod engine_groups;
+mod engine_modules;
 mod engine_plugins;
 mod engine_restart;
 mod engine_rig;

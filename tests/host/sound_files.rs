@@ -203,3 +203,24 @@ fn voc_forms() -> Vec<Form> {
         mono("VOC 2-bit", &[(1, &[KHZ_8, 3, 0x80, 0x5C])], &[0, 1, 4, -2, 2]),
     ]
 }
+
+/// A MOD of one pattern, which lasts 7.68 s. On every eighth row, each of its four channels starts
+/// a fading square wave of its own pitch.
+pub fn module() -> Vec<u8> {
+    const PERIODS: [u16; 4] = [428, 339, 285, 214];
+    const FADE: [u8; 2] = [0x0A, 0x01];
+    let mut file = vec![0; 1080];
+    file[..4].copy_from_slice(b"Test");
+    // The first sample has 16 words at full volume, all looped.
+    file[42..50].copy_from_slice(&[0, 16, 0, 64, 0, 0, 0, 16]);
+    file[950] = 1;
+    file.extend(b"M.K.");
+    for row in 0..64 {
+        for period in PERIODS {
+            let note = [period.to_be_bytes(), [0x10, 0]].concat();
+            file.extend(if row % 8 == 0 { note } else { [[0, 0], FADE].concat() });
+        }
+    }
+    file.extend([[60; 16], [-60_i8 as u8; 16]].concat());
+    file
+}

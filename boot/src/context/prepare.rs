@@ -254,22 +254,36 @@ impl Context<'_> {
     ///
     /// The rate is the sound's own, or less if the PC cannot hold that. It gives the best resampler
     /// that the PC can hold there.
-    pub(crate) fn prepare_sound(&mut self, path: &str, name: &str, frame: usize) -> Result<(Loaded, Resample), Failed> {
+    pub(crate) fn prepare_sound(
+        &mut self,
+        path: &str,
+        name: &str,
+        frame: usize,
+    ) -> Result<(Loaded, Resample), Failed> {
         const LEAST_RATE_HZ: u32 = 11_025;
         self.prepare("", b"", Output::AsWritten)?;
         let (sound, info) = self.load_as(path, name, Streaming::From(frame))?;
-        let mut wanted = Format::new(self.config.rate_hz.unwrap_or(info.rate_hz), Format::CD.bits, Format::CD.channels);
+        let mut wanted = Format::new(
+            self.config.rate_hz.unwrap_or(info.rate_hz),
+            Format::CD.bits,
+            Format::CD.channels,
+        );
         let (format, resample) = loop {
             let format = self.grant(wanted);
             let mut can_hold = |resample| {
                 let (play, mut answer) = (Play::new(sound).resample(resample), false);
-                self.hardware.with_mixer(&mut |mixer| answer = mixer.can_hold(&self.engine, &play, format.rate_hz));
+                self.hardware.with_mixer(&mut |mixer| {
+                    answer = mixer.can_hold(&self.engine, &play, format.rate_hz)
+                });
                 answer
             };
             if can_hold(Resample::Sinc) {
                 break (format, Resample::Sinc);
             }
-            if can_hold(Resample::Linear) || self.config.rate_hz.is_some() || format.rate_hz / 2 < LEAST_RATE_HZ {
+            if can_hold(Resample::Linear)
+                || self.config.rate_hz.is_some()
+                || format.rate_hz / 2 < LEAST_RATE_HZ
+            {
                 break (format, Resample::Linear);
             }
             wanted.rate_hz = format.rate_hz / 2;

@@ -1,8 +1,7 @@
 //! What a file browser shows of a folder.
 
 /// Those that cannot be played are listed too, so that choosing one can say what to do about it.
-const SOUND_EXTENSIONS: &str =
-    "WAV WAVE VOC MP2 MP3 FLAC FLA OGG OGA OPUS M4A AAC WMA AIF AIFF AU MID \
+const SOUND_EXTENSIONS: &str = "WAV WAVE VOC MP2 MP3 FLAC FLA OGG OGA OPUS M4A AAC WMA AIF AIFF AU MID \
      MOD S3M NST WOW XM IT MTM STM 669 MED OKT ULT FAR MPTM CMF";
 /// Folders that systems and archivers leave behind, and do not always mark as hidden.
 const LITTER: [&str; 4] = ["System Volume Information", "$RECYCLE.BIN", "RECYCLED", "__MACOSX"];

@@ -37,7 +37,11 @@ pub trait File: Send + 'static {
 }
 
 /// Readies `file` to be played on `engine`.
-pub fn load<F: File>(mut file: F, engine: &mut Engine, request: Request) -> Result<(SoundId, SoundInfo), LoadError> {
+pub fn load<F: File>(
+    mut file: F,
+    engine: &mut Engine,
+    request: Request,
+) -> Result<(SoundId, SoundInfo), LoadError> {
     let Request { unrolls, streaming, .. } = request;
     let (wav, is_long) = (read_headers(&mut file, engine)?, file.bytes() > LONG_BYTES);
     let first_frame = if let Streaming::From(frame) = streaming { Some(frame) } else { None };
@@ -126,12 +130,21 @@ fn read_whole(
         } else {
             engine.load_with(bytes.div_ceil(2).saturating_add(room), |memory| {
                 let (copy, spare) = memory.split_at_mut(bytes.div_ceil(2));
-                let parsed = read_and_parse(file, &mut bytemuck::cast_slice_mut(copy)[..bytes], progress)?;
+                let parsed =
+                    read_and_parse(file, &mut bytemuck::cast_slice_mut(copy)[..bytes], progress)?;
                 // A guess may have been more than the file would ask for, and is then all used.
                 let needed = needs_no_more(&parsed)?;
-                let needed = if needed == 0 && parsed.in_place().is_none() { parsed.decoded_samples() } else { needed };
+                let needed = if needed == 0 && parsed.in_place().is_none() {
+                    parsed.decoded_samples()
+                } else {
+                    needed
+                };
                 let spare = spare.get_mut(..needed).ok_or(too_small)?;
-                Ok::<_, LoadError>(sounds::decode(&parsed, spare, Request { unrolls, streaming, progress })?)
+                Ok::<_, LoadError>(sounds::decode(
+                    &parsed,
+                    spare,
+                    Request { unrolls, streaming, progress },
+                )?)
             })
         };
         if samples <= room {

@@ -35,12 +35,15 @@ impl Disk for Volume<'static> {
 
     fn load(&self, engine: &mut Engine, path: &str, request: Request) -> Result<Loaded, LoadError> {
         let file = SoundFile::parse(self.read(path)?)?;
-        let samples = sounds::samples_needed(&file, file.frames(), engine.used_bytes(), request.unrolls);
+        let samples =
+            sounds::samples_needed(&file, file.frames(), engine.used_bytes(), request.unrolls);
         let info = SoundInfo::new(&file);
         let id = match file.in_place() {
             Some(sound) if samples == 0 => return Ok((sound.into(), info.with(Some(sound)))),
             None if samples == 0 && file.plays_where_it_lies() => engine.load_in_place(file)?,
-            _ => engine.load_with(samples, |memory| Ok::<_, LoadError>(sounds::decode(&file, memory, request)?))?,
+            _ => engine.load_with(samples, |memory| {
+                Ok::<_, LoadError>(sounds::decode(&file, memory, request)?)
+            })?,
         };
         Ok((id.into(), info.with(engine.sound(id))))
     }

@@ -133,7 +133,11 @@ impl Files {
             self.choose(index, context);
             if self.rows.get(index % SHOWN).is_some_and(|row| row.kind == Kind::Sound) {
                 match self.act(Key::Enter, context) {
-                    Err(_) if self.plays_all && index + 1 < self.count && context.failure.is_some() => {
+                    Err(_)
+                        if self.plays_all
+                            && index + 1 < self.count
+                            && context.failure.is_some() =>
+                    {
                         refused = context.failure.take();
                     }
                     played => {
@@ -184,11 +188,15 @@ impl Files {
                 _ => clipped(&format_args!("{} KB", bytes.div_ceil(1024))),
             };
             // Of a long name, what tells it from its neighbours is shown.
-            let shared = |other: &Row| name.chars().zip(other.name.chars()).take_while(|(a, b)| a == b).count();
-            let neighbours = [index.wrapping_sub(1), index + 1].map(|index| self.rows.get(index).map_or(0, shared));
+            let shared = |other: &Row| {
+                name.chars().zip(other.name.chars()).take_while(|(a, b)| a == b).count()
+            };
+            let neighbours = [index.wrapping_sub(1), index + 1]
+                .map(|index| self.rows.get(index).map_or(0, shared));
             let (shared, length) = (neighbours[0].max(neighbours[1]), name.chars().count());
             let name: Name = if length > NAME_WIDTH && shared + 4 > NAME_WIDTH {
-                let start = name.char_indices().nth((shared - 6).min(length - 19)).map_or(0, |it| it.0);
+                let start =
+                    name.char_indices().nth((shared - 6).min(length - 19)).map_or(0, |it| it.0);
                 clipped(&format_args!("{name:.8}~{}", &name[start..]))
             } else {
                 name.clone()
@@ -205,7 +213,12 @@ impl Files {
              and a module's channels round it.",
         );
         let row = screen.print_wrapped(rows.clone(), player::COLUMNS, Style::Label, text) + 1;
-        screen.print_wrapped(row..rows.end, player::COLUMNS, Style::Label, context.platform().add_sounds);
+        screen.print_wrapped(
+            row..rows.end,
+            player::COLUMNS,
+            Style::Label,
+            context.platform().add_sounds,
+        );
     }
 }
 
@@ -257,11 +270,13 @@ impl Page for Files {
                 return self.play_from(self.chosen, context);
             }
             Key::Char('s') => context.stop(),
-            Key::Char(letter @ (' ' | ',' | '.')) => match self.player.as_mut().filter(|_| context.is_playing()) {
-                Some(player) if letter == ' ' => player.toggle_pause(context),
-                Some(player) => player.seek(letter == '.', context)?,
-                None => {}
-            },
+            Key::Char(letter @ (' ' | ',' | '.')) => {
+                match self.player.as_mut().filter(|_| context.is_playing()) {
+                    Some(player) if letter == ' ' => player.toggle_pause(context),
+                    Some(player) => player.seek(letter == '.', context)?,
+                    None => {}
+                }
+            }
             _ => {
                 self.plays_all &= key != Key::Enter;
                 return self.act(key, context);
@@ -286,8 +301,8 @@ impl Page for Files {
         screen.fill(PANEL_ROWS.end, DIVIDER..DIVIDER + 1, Style::Frame, '╧');
         self.draw_list(screen, context.platform().root);
         match &self.player {
- Some(player) => player.draw(screen, context),
- None => Self::draw_help(screen, context),
-}
+            Some(player) => player.draw(screen, context),
+            None => Self::draw_help(screen, context),
+        }
     }
 }

@@ -3,9 +3,11 @@
 use core::ops::Range;
 
 use sb16::engine::{Play, Resample, Time, VoiceId};
-use sb16::music::Tracker;
+use sb16::music::{ChannelState, Tracker};
 
-use super::{Clock, PANEL_COLUMNS, PANEL_ROWS, Screen, Style, clipped, milliseconds, mono_or_stereo};
+use super::{
+    Clock, PANEL_COLUMNS, PANEL_ROWS, Screen, Style, clipped, milliseconds, mono_or_stereo,
+};
 use crate::context::{Context, Failed, Path};
 use crate::level::STEPS;
 use crate::sounds::SoundInfo;
@@ -37,15 +39,20 @@ pub struct Player {
 
 /// Where a module has got to.
 struct Song {
-    /// The order, of how many, the row, the speed and the tempo.
-    figures: [u16; 5],
-    /// Each channel's volume, in eighths.
+    /// The order, the row, the speed and the tempo.
+    figures: [u16; 4],
+    /// Each channel's volume, in halves of a row.
     volumes: heapless::Vec<u8, 32>,
 }
 
 impl Player {
     /// Plays the sound at `path`. Only one that is streamed starts at `frame`.
-    pub fn start(path: &str, name: Name, frame: usize, context: &mut Context) -> Result<Self, Failed> {
+    pub fn start(
+        path: &str,
+        name: Name,
+        frame: usize,
+        context: &mut Context,
+    ) -> Result<Self, Failed> {
         let ((sound, info), resample) = context.prepare_sound(path, &name, frame)?;
         let play = Play::new(sound).resample(resample);
         let voice = context.engine.play(play).map_err(|error| context.bad_sound(&name, &error))?;
@@ -84,7 +91,8 @@ impl Player {
         // come faster than the mixer takes them, this one is lost.
         let from_there = self.play.offset(Time::frames(frame as u64)).fade_in(Time::millis(5));
         if let Ok(voice) = context.engine.play(from_there) {
-            let _ends_with_the_card = context.engine.stop(core::mem::replace(&mut self.voice, voice), Time::ZERO);
+            let _ends_with_the_card =
+                context.engine.stop(core::mem::replace(&mut self.voice, voice), Time::ZERO);
             (self.frame, self.is_paused) = (frame, false);
             context.hardware.set_paused(false);
         }
@@ -99,7 +107,9 @@ impl Player {
         let now_ms = context.hardware.now_us() / 1000;
         if now_ms.wrapping_sub(self.bands_at_ms) >= 100 {
             self.bands_at_ms = now_ms;
-            self.song = context.engine.tracker(self.voice).map(Song::of);
+            let channels = 32 - self.info.module_channels.leading_zeros() as usize;
+            self.song =
+                context.engine.tracker(self.voice).map(|tracker| Song::of(tracker, channels));
             let (mut snapshot, format) = (spectrum::Snapshot::new(), context.format());
             context.hardware.take_snapshot(&mut snapshot);
             for (shown, band) in self.bands.iter_mut().zip(spectrum::bands(&snapshot, format)) {
@@ -128,19 +138,30 @@ impl Player {
             _ => "Playing",
         };
         // The clock shows tenths, and a clap is shorter than one.
-        let [now_ms, length_ms] = [self.frame, frames].map(|frame| milliseconds(frame as u64, rate_hz));
- let now_ms = if self.frame >= frames { length_ms.max(100) } else { now_ms };
+        let [now_ms, length_ms] =
+            [self.frame, frames].map(|frame| milliseconds(frame as u64, rate_hz));
+        let now_ms = if self.frame >= frames { length_ms.max(100) } else { now_ms };
         let time = format_args!("{state} {} of {}", Clock(now_ms), Clock(length_ms.max(100)));
         screen.print(TIME_ROW, COLUMNS, Style::Value, &time);
-        screen.gauge(TIME_ROW + 1, COLUMNS, self.frame.div_ceil(frames.div_ceil(COLUMNS.len()).max(1)));
+        screen.gauge(
+            TIME_ROW + 1,
+            COLUMNS,
+            self.frame.div_ceil(frames.div_ceil(COLUMNS.len()).max(1)),
+        );
 
         let mut top = SONG_ROW;
-        if let Some(Song { figures: [order, orders, row, speed, tempo], volumes }) = &self.song {
-            let place = format_args!("Order {order}/{orders} row {row:02} {speed}/{tempo} BPM");
+        if let Some(Song { figures: [order, row, speed, tempo], volumes }) = &self.song {
+            let place = format_args!("Order {order:<3} Row {row:<2} Speed {speed}/{tempo}");
             screen.print(SONG_ROW, COLUMNS, Style::Label, &place);
             let width = (COLUMNS.len() / volumes.len().max(1)).clamp(1, 3);
             for (column, (number, &volume)) in COLUMNS.step_by(width).zip((1..).zip(volumes)) {
-                bar(screen, SONG_ROW + 1..SONG_ROW + 4, column..column + width.max(2) - 1, volume.into(), Style::Left);
+                bar(
+                    screen,
+                    SONG_ROW + 1..SONG_ROW + 4,
+                    column..column + width.max(2) - 1,
+                    volume.into(),
+                    Style::Left,
+                );
                 screen.print(SONG_ROW + 4, column..column + 1, Style::Frame, &(number % 10));
             }
             top += 5;
@@ -154,13 +175,26 @@ impl Player {
 }
 
 impl Song {
-    fn of(tracker: &Tracker) -> Self {
-        todo!()
+    fn of(tracker: &Tracker, channels: usize) -> Self {
+        let volume = |state: ChannelState| {
+            if state.is_sounding { (3 * state.volume).div_ceil(32) } else { 0 }
+        };
+        let [order, row] = [tracker.order() + 1, tracker.row()].map(|figure| figure as u16);
+        Self {
+            figures: [order, row, tracker.speed().into(), tracker.tempo().into()],
+            volumes: (0..channels).map(|index| volume(tracker.channel(index))).collect(),
+        }
     }
 }
 
 /// Rises from the last of `rows` by so many halves of a row.
-fn bar(screen: &mut Screen, rows: Range<usize>, columns: Range<usize>, halves: usize, style: Style) {
+fn bar(
+    screen: &mut Screen,
+    rows: Range<usize>,
+    columns: Range<usize>,
+    halves: usize,
+    style: Style,
+) {
     screen.fill(rows.end - 1, columns.clone(), Style::Frame, '_');
     for (row, below) in rows.rev().zip((0..halves).step_by(2)) {
         screen.fill(row, columns.clone(), style, if halves - below == 1 { '▄' } else { '█' });

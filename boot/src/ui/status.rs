@@ -63,10 +63,14 @@ pub fn caveat(context: &Context) -> &'static str {
     let Shed { quality, voices, .. } = context.status.shed;
     match quality {
         _ if !context.is_playing() => "",
-        _ if context.format().channels == Channels::Mono => "The sound is mono, so no direction can be heard",
+        _ if context.format().channels == Channels::Mono => {
+            "The sound is mono, so no direction can be heard"
+        }
         _ if voices != 0 => "This PC is too slow for all the sounds: some are left out",
         Quality::NoReverb => "This PC is too slow for reflections, head filters and reverb",
-        _ if quality >= Quality::NoInterpolation => "This PC is too slow for reflections and head filters",
+        _ if quality >= Quality::NoInterpolation => {
+            "This PC is too slow for reflections and head filters"
+        }
         Quality::NoReflections => "This PC is too slow for reflections",
         _ => "",
     }

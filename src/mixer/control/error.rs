@@ -50,7 +50,7 @@ pub enum MixerError {
     #[error(transparent)]
     Plugin(#[from] PluginError),
     /// A module needs a tracker, which a controller has no memory for.
-#[cfg(feature = "music")]
+    #[cfg(feature = "music")]
     #[error("only an engine can play a module")]
     NeedsEngine,
 }

@@ -33,7 +33,7 @@ pub struct Play {
     /// The frame of the sound to start from.
     pub(crate) offset: usize,
     pub(crate) fade_frames: u32,
-#[cfg(feature = "music")]
+    #[cfg(feature = "music")]
     pub(crate) tracker: Option<crate::mixer::voice::LentTracker>,
 }
 
@@ -70,7 +70,7 @@ impl Play {
             resample: Resample::Linear,
             offset: 0,
             fade_frames: 0,
-#[cfg(feature = "music")]
+            #[cfg(feature = "music")]
             tracker: None,
         }
     }
@@ -128,7 +128,7 @@ impl Play {
         if self.looped && matches!(self.material, Material::Fed(_)) {
             return Err(MixerError::LoopedFeed);
         }
-#[cfg(feature = "music")]
+        #[cfg(feature = "music")]
         if !self.is_managed && sound.module().is_some() {
             return Err(MixerError::NeedsEngine);
         }

@@ -6,9 +6,9 @@
 pub(super) mod capacity;
 pub(super) mod workload;
 
-use crate::mixer::{Quality, Shed};
 use crate::mixer::Play;
 use crate::mixer::voice::Voice;
+use crate::mixer::{Quality, Shed};
 use crate::signal::LoopCosts;
 use crate::slot::Slot;
 use capacity::{Capacity, Load};

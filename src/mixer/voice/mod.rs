@@ -300,8 +300,9 @@ impl Voice {
         let (reader, Values { gain, pan, .. }) = (&self.transport.reader, self.values);
         let filter = if self.transport.low_pass.is_open() { 0 } else { FILTER };
         let reading = self.channels().count() as u32 * (reader.cost(costs, quality) + filter);
-#[cfg(feature = "music")]
-        let reading = reader.module_cost().map_or(reading, |cost| costs.of_instructions(cost) + 2 * filter);
+        #[cfg(feature = "music")]
+        let reading =
+            reader.module_cost().map_or(reading, |cost| costs.of_instructions(cost) + 2 * filter);
         // A side that is silent is not added.
         let is_one_sided = pan == Pan::LEFT || pan == Pan::RIGHT || self.fast_path.is_left_only();
         let sides = match (self.plugin_input, gain.q11()) {

@@ -58,7 +58,7 @@ pub(crate) struct Reader {
     drain: Option<Drain>,
     /// For each channel of a sound that is decoded as it plays.
     bookmarks: [Bookmark; 2],
-#[cfg(feature = "music")]
+    #[cfg(feature = "music")]
     tracker: Option<LentTracker>,
     /// The samples up to `end`, if they are already in the internal format; otherwise empty.
     native: &'static [i16],
@@ -92,7 +92,7 @@ impl Reader {
                 Material::Fed(stream) => Some(Drain::new(stream)),
             },
             bookmarks: [Bookmark::START; 2],
-#[cfg(feature = "music")]
+            #[cfg(feature = "music")]
             tracker: play.tracker,
             native: &[],
             end: 0,
@@ -222,7 +222,7 @@ impl Reader {
             Samples::Encoded(samples) => {
                 let (each, passed_over) = samples.cost();
                 let samples = passed.saturating_add(runs.saturating_mul(passed_over));
- costs.of_instructions(each * samples.min(1 << 16))
+                costs.of_instructions(each * samples.min(1 << 16))
             }
             _ => 0,
         };
@@ -444,7 +444,9 @@ impl Reader {
         };
         decode(usize::from(is_stereo && matches!(side, Side::Right)), first_frame, out);
         if is_stereo && matches!(side, Side::Folded) {
-            for (frame, out) in (first_frame..).step_by(BLOCK_FRAMES).zip(out.chunks_mut(BLOCK_FRAMES)) {
+            for (frame, out) in
+                (first_frame..).step_by(BLOCK_FRAMES).zip(out.chunks_mut(BLOCK_FRAMES))
+            {
                 let right = &mut [0; BLOCK_FRAMES][..out.len()];
                 decode(1, frame, right);
                 out.iter_mut().zip(right).for_each(|(left, right)| *left = fold(*left, *right));

@@ -69,7 +69,8 @@ fn sources(screen: &mut Screen, page: &RoomPage) {
             None => f.write_str(name),
             Some(mask) => {
                 let mut numbers = (1..=32).filter(|number| mask >> (number - 1) & 1 == 1);
-                f.write_str("Ch.").and_then(|()| numbers.try_for_each(|number| write!(f, " {number}")))
+                f.write_str("Ch.")
+                    .and_then(|()| numbers.try_for_each(|number| write!(f, " {number}")))
             }
         });
         let entry = format_args!("{} {} {name}", index + 1, source.spec.symbol);

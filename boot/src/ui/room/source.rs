@@ -62,7 +62,15 @@ pub const SOURCES: [SourceSpec; 4] = [
 const BAND: [SourceSpec; 4] = {
     const fn part(route: &'static [Spot]) -> SourceSpec {
         let gain = Gain::from_percent(200);
-        SourceSpec { name: "", file: "", symbol: '♪', gain, height_cm: 150, cm_per_second: 1, route }
+        SourceSpec {
+            name: "",
+            file: "",
+            symbol: '♪',
+            gain,
+            height_cm: 150,
+            cm_per_second: 1,
+            route,
+        }
     }
     [part(&[[250, 100]]), part(&[[350, 375]]), part(&[[650, 400]]), part(&[[850, 150]])]
 };
@@ -157,7 +165,7 @@ impl Source {
         if (self.is_on || self.channels.is_some()) && is_due {
             self.voice = self.sound.and_then(|sound| {
                 let once = Play::new(sound).gain(self.gain()).plugins(chain.plugins());
- let once = self.channels.map_or(once, |mask| once.channels(mask));
+                let once = self.channels.map_or(once, |mask| once.channels(mask));
                 engine.play(if self.loops { once.looped() } else { once }).ok()
             });
             self.update_emitter(engine, chain);

@@ -4,8 +4,10 @@ use sb16::sound::{SoundError, SoundFile};
 
 use super::decode;
 
-const EXTENSIONS: [&str; 15] =
-    ["WAV", "VOC", "MP3", "MP2", "FLAC", "OGG", "OGA", "AIFF", "AIF", "AIFC", "M4A", "M4B", "AAC", "MOD", "S3M"];
+const EXTENSIONS: [&str; 15] = [
+    "WAV", "VOC", "MP3", "MP2", "FLAC", "OGG", "OGA", "AIFF", "AIF", "AIFC", "M4A", "M4B", "AAC",
+    "MOD", "S3M",
+];
 
 /// Whether `bytes` start as some kind of sound file does, even one that cannot be played.
 pub fn is_sound(bytes: &[u8]) -> bool {

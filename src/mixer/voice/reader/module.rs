@@ -42,7 +42,12 @@ impl Reader {
             _ => return true,
         };
         let is_looped = self.is_looped() && self.end == self.sound.frames();
-        let at = Cursor::new(self.at.index, self.at.phase_q15, self.step_q15, is_looped);
+        let at = Cursor {
+            frame: self.at.index,
+            phase_q15: self.at.phase_q15,
+            step_q15: self.step_q15,
+            is_looped,
+        };
         // SAFETY: copies of a voice share it, but the mixer runs them one at a time.
         unsafe { tracker.get() }.render(at, &mut left[..frames], right);
         true
