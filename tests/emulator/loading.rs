@@ -1,18 +1,57 @@
-//! A long load on a slow PC.
+//! Long sounds and modules, which play where they lie, and a long load on a slow PC.
 
 use sb16::{Bits, Channels, Format};
 use sb16_tool::emulator::Qemu;
 
 use crate::debugger::{Debugger, address_of};
-use crate::support::{Desk, assert_mentions, noise};
+use crate::sound_files::{KHZ_8, module, voc};
+use crate::support::{Desk, assert_close, assert_mentions, noise, rms};
 
 #[test]
-fn a_minute_of_adpcm_shows_its_progress_and_stops_at_esc() {
+fn a_floppy_full_of_adpcm_plays_in_4_mb_from_anywhere() {
     let desk = Desk::new();
-    let format = Format::new(22_050, Bits::Sixteen, Channels::Mono);
-    desk.write_wav("LONG.WAV", &noise(1, format, 60 * 22_050));
-    desk.write("AUTORUN.SCN", "at 0 play LONG.WAV");
+    desk.write_wav(
+        "LONG.WAV",
+        &noise(1, Format::new(22_050, Bits::Sixteen, Channels::Stereo), 54 * 22_050),
+    );
+    let scene = "at 0 play LONG.WAV gain=0.4\nat 0.1 play LONG.WAV gain=0.4 offset=53.5 loop psd=99\nat 1.5 end";
+    desk.write("AUTORUN.SCN", scene);
     desk.run("sb16 image --no-demo --adpcm AUTORUN.SCN -o DISK.IMG");
+    desk.run("mcopy -o -i DISK.IMG ::LONG.WAV LONG.WAV");
+    assert!(desk.read("LONG.WAV").len() > 1_190_000);
+    desk.run("sb16 render AUTORUN.SCN -o HOST.WAV");
+    desk.run("sb16 capture --disk DISK.IMG -o CARD.WAV");
+    assert_close(&desk.read_wav("CARD.WAV"), &desk.read_wav("HOST.WAV"), 0);
+}
+
+#[test]
+fn a_module_on_the_floppy_equals_the_host_whole_and_by_channels() {
+    let desk = Desk::new();
+    desk.write("SONG.MOD", module());
+    let scene = "output rate=22050\nroom size=8,6,3\nlistener position=2,3,1.7\n\
+        at 0 play SONG.MOD offset=6.5 loop as=all group=band\nat 0.5 set band pitch=1.5 over=1\n\
+        at 0.3 play SONG.MOD channels=1,3 psd=200\nat 0.3 play SONG.MOD channels=2 position=5,5,1\nat 2 end";
+    desk.write("MY.SCN", scene);
+    desk.run("sb16 render MY.SCN -o HOST.WAV");
+    desk.run("sb16 capture MY.SCN -o CARD.WAV");
+    assert!(rms(&desk.read_wav("HOST.WAV").samples) > 1000.0);
+    assert_close(&desk.read_wav("CARD.WAV"), &desk.read_wav("HOST.WAV"), 0);
+
+    desk.write("CUT.MOD", &module()[..1800]);
+    assert_mentions(
+        &desk.run("sb16 check SONG.MOD CUT.MOD"),
+        &["7.7 s", "MOD", "CUT.MOD is cut off"],
+    );
+}
+
+/// A VOC file of several blocks is decoded before it plays.
+#[test]
+fn a_long_decoding_shows_its_progress_and_stops_at_esc() {
+    let desk = Desk::new();
+    let half = [&[KHZ_8, 0][..], &[0x90; 500_000]].concat();
+    desk.write("LONG.WAV", voc(&[(1, &half), (1, &half)]));
+    desk.write("AUTORUN.SCN", "at 0 play LONG.WAV");
+    desk.run("sb16 image --no-demo AUTORUN.SCN -o DISK.IMG");
     let disk = desk.read("DISK.IMG");
     let (mut pc, mut debugger) =
         Debugger::boot(Qemu::new(&disk).memory(8).args(["-icount", "shift=6"]));

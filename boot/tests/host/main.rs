@@ -11,6 +11,7 @@ mod room;
 #[path = "../../../tests/host/sound_files.rs"]
 mod sound_files;
 mod sounds;
+mod spectrum;
 mod ui;
 mod ui_doctor;
 mod ui_doctor_advice;

@@ -53,17 +53,16 @@ fn a_fragmented_16_bit_sound_needs_no_memory() {
 }
 
 #[test]
-fn a_24_bit_sound_is_decoded_while_there_is_room() {
+fn a_24_bit_sound_is_decoded_at_once_while_there_is_room_and_then_as_it_plays() {
     let image = disk(512, |root| append(&root, "WIDE.WAV", &wav(3, &[0, 0x34, 0x12].repeat(1024))));
     let (volume, _) = Volume::mount(image.leak()).unwrap();
-    let (mut engine, mut mixer) = engine(3 * 1024);
+    let (mut engine, mut mixer) = engine(4000);
     let loaded = load(&volume, &mut engine, "WIDE.WAV").unwrap();
     assert_eq!(heard(&mut engine, &mut mixer, loaded), [0x1234; 1024]);
-    let refusal = load(&volume, &mut engine, "WIDE.WAV").unwrap_err().to_string();
-    assert!(
-        refusal.starts_with("too big for memory: it needs 2 KB and 1 KB are free"),
-        "{refusal}"
-    );
+    assert_eq!(engine.used_bytes(), 2048);
+    let loaded = load(&volume, &mut engine, "WIDE.WAV").unwrap();
+    assert!(engine.used_bytes() < 2 * 2048);
+    assert_eq!(heard(&mut engine, &mut mixer, loaded), [0x1234; 1024]);
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use sb16::sim::{Machine, Model};
 use sb16_boot::hardware::Key::{self, Backspace, Down, End, Enter, Home, PageDown};
 
+use crate::sound_files::{KHZ_8, module, voc};
 use crate::ui_rig::{Rig, SPARE_BYTES, ramp, wav};
 
 fn browsing(files: &[(&str, &[u8])]) -> Rig {
@@ -56,11 +58,9 @@ fn a_long_list_comes_in_pages() {
 
 #[test]
 fn bad_files_are_named_and_the_list_goes_on() {
-    const FORMAT_TAG: usize = 20;
-    const MU_LAW: u8 = 7;
-    // Decoded, it is more than the spare memory and what the compact engine leaves.
-    let mut big = wav(&ramp(3 * SPARE_BYTES), 1);
-    big[FORMAT_TAG] = MU_LAW;
+    // A VOC file of silences must be decoded, to more than there is memory for.
+    let silence = (3, &[0xFF, 0xFF, KHZ_8][..]);
+    let big = voc(&[[(1, &[KHZ_8, 0, 1][..])].as_slice(), &[silence; 9]].concat());
     let cut = &wav(&ramp(900), 2)[..1000];
     let mut rig = browsing(&[("BAD.SCN", b"\n\nplya"), ("BIG.WAV", &big), ("CUT.WAV", cut)]);
     rig.press(&[Enter]).shows(&["BAD.SCN: line 3"]).type_in(" ");
@@ -89,10 +89,76 @@ fn a_long_name_does_not_crowd_out_a_warning_and_a_click_has_a_length() {
     rig.press(&[Enter]).run_ms(500).shows(&["the file is cut off", "Stopped 0:00.1 of 0:00.1"]);
 }
 
+#[test]
+fn a_pause_loses_nothing_and_a_seek_goes_five_seconds() {
+    let samples =
+        Vec::from_iter((0..8 * 8000).map(|frame| 1000 + frame / 4).map(|it: i32| it as i16));
+    let mut slow = wav(&samples, 2);
+    slow[24..28].copy_from_slice(&8000_u32.to_le_bytes());
+    let mut rig = browsing(&[("RISE.WAV", &slow)]);
+    let last_heard = |rig: &mut Rig| *rig.sound()[0].last().unwrap();
+    rig.press(&[Enter]).run_ms(1000).shows(&["Format 8000 Hz", "Playing 0:01."]);
+    let before = last_heard(&mut rig);
+    rig.type_in(" ").run_ms(3000).shows(&["Paused 0:01."]);
+    assert_eq!(last_heard(&mut rig), 0);
+    // The level rises by 2,000 a second.
+    rig.type_in(" .").run_ms(500).shows(&["Playing 0:06."]);
+    assert!((10_500..12_000).contains(&(last_heard(&mut rig) - before)));
+    rig.type_in(",,").run_ms(500).shows(&["Playing 0:00."]).type_in("s").shows(&["Stopped"]);
+}
+
+#[test]
+fn a_folder_plays_through_and_past_a_bad_file_and_n_skips() {
+    let sound = |level| wav(&[level; 9000], 2);
+    let mut rig = browsing(&[
+        ("A.WAV", &sound(1)),
+        ("BAD.WAV", b"?"),
+        ("C.WAV", &sound(3)),
+        ("D.WAV", &sound(4)),
+    ]);
+    rig.type_in("a").shows(&["1 of 4"]).wait_for("3 of 4").shows(&["BAD.WAV: not a"]);
+    assert_eq!(rig.sound()[0][0], 3);
+    rig.wait_for("4 of 4").wait_for("Stopped");
+    rig.press(&[Home, Down, Down, Enter]).type_in("n").shows(&["4 of 4", "Playing"]);
+    assert_eq!(rig.sound()[0][0], 4);
+}
+
+#[test]
+fn a_module_shows_its_place_and_goes_round_the_room() {
+    let mut rig = browsing(&[("SONG.MOD", &module()), ("NEW.XM", b"Extended Module: a song")]);
+    // A row lasts 120 ms.
+    rig.press(&[Enter]).wait_for("Order 1 Row 1").shows(&[
+        "MOD, 4 channels",
+        "of 0:07.6",
+        "1 2 3 4",
+    ]);
+    rig.press(&[Down, Enter]).shows(&["NEW.XM: XM music is not supported"]).type_in(" ");
+    rig.press(&[Home]).type_in("r").run_ms(500).shows(&[
+        "1 ♪ Ch. 1 on",
+        "4 ♪ Ch. 4 on",
+        "Voices 4",
+    ]);
+    assert!(rig.sound()[0].iter().any(|&sample| sample > 500));
+    // They stay in step, so they keep their voices.
+    rig.type_in("123").run_ms(300).shows(&["Ch. 1 off", "Voices 4"]);
+}
+
+#[test]
+fn long_names_with_one_start_can_be_told_apart() {
+    let start = "Symphony for the Sound Blaster 16, movement";
+    let names = [1, 2].map(|number| format!("{start} {number} - live.wav"));
+    let sound = wav(&[1], 2);
+    browsing(&[(&names[0], &sound), (&names[1], &sound)]).shows(&[
+        "Symphony~",
+        "ment 1 - live",
+        "ment 2 - live",
+    ]);
+}
+
 fn any_key() -> impl Strategy<Value = Key> {
     use Key::*;
     let named = [Up, Down, Left, Right, PageUp, PageDown, Home, End, Enter, Escape, Tab, Backspace];
-    let keys = named.into_iter().chain("12345celors ,.+-".chars().map(Char));
+    let keys = named.into_iter().chain("12345acelnors ,.+-".chars().map(Char));
     proptest::sample::select(keys.collect::<Vec<_>>())
 }
 
@@ -106,9 +172,16 @@ proptest! {
             ("DEMO.SCN", scene),
             ("BELL.WAV", &wav(&ramp(900), 2)[..1000]),
             ("A.WAV", &wav(&ramp(500), 3)),
+            ("SONG.MOD", &module()),
             ("EMPTY.WAV", &wav(&[], 2)),
             ("IN/BAD.VOC", b""),
         ]);
         rig.press(&keys).press(&[Key::Escape]).shows(&["1 Tour", "Format silent"]);
     }
+}
+
+#[test]
+fn the_room_says_when_a_mono_card_hides_its_directions() {
+    let mut rig = Rig::boot(Machine::new(Model::Sb2), &[("BELL.WAV", &wav(&[1], 2))], |_| {});
+    rig.type_in("2").run_ms(300).shows(&["The sound is mono, so no direction can be heard"]);
 }

@@ -2,7 +2,7 @@
 
 use sb16_boot::hardware::Key::{self, Char, Enter, Escape};
 
-use crate::ui_rig::{Rig, ramp, wav};
+use crate::ui_rig::{Rig, ramp, surround_wav, wav};
 
 const FRAMES: usize = 40_000;
 
@@ -32,7 +32,7 @@ fn progress_names_the_sound_and_rises_and_other_keys_wait_their_turn() {
 
 #[test]
 fn esc_stops_every_kind_of_load_and_opens_the_menu() {
-    let (long, short) = (wav(&ramp(FRAMES), 3), wav(&[1], 2));
+    let (long, short) = (surround_wav(&ramp(FRAMES / 2)), wav(&[1], 2));
     let names = ["A.WAV", "B.WAV", "C.WAV", "D.WAV", "E.WAV"];
     let many = names.map(|name| format!("at 0 play {name}\n")).concat();
     let mut in_place = names.map(|name| (name, &short[..])).to_vec();
@@ -60,11 +60,11 @@ fn esc_stops_every_kind_of_load_and_opens_the_menu() {
 
 #[test]
 fn a_sound_that_was_stopped_plays_whole_the_next_time() {
-    let mut rig = slow_pc(&[("LONG.WAV", &wav(&ramp(FRAMES), 3))], &[Escape]);
+    let mut rig = slow_pc(&[("LONG.WAV", &surround_wav(&ramp(FRAMES / 2)))], &[Escape]);
     rig.press(&[Char('4'), Enter]).shows(&["1 Tour"]);
     rig.pc.borrow_mut().us_per_reading = 0;
     rig.press(&[Char('4'), Enter]).run_ms(1500);
-    assert!(rig.sound()[0][..FRAMES] == ramp(FRAMES));
+    assert!(rig.sound()[0][..FRAMES / 2] == ramp(FRAMES / 2));
 }
 
 #[test]

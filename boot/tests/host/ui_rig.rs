@@ -173,3 +173,13 @@ pub fn wav(samples: &[i16], bytes: u8) -> Vec<u8> {
 pub fn ramp(frames: usize) -> Vec<i16> {
     (0..frames).map(|frame| 1 + (frame % 20_000) as i16).collect()
 }
+
+/// The same in three channels, which must be decoded before they play. They fold down to `samples`.
+pub fn surround_wav(samples: &[i16]) -> Vec<u8> {
+    use crate::sound_files::{data, file, pcm};
+    const RATE: usize = 24;
+    let mut wav =
+        file(&[pcm(3, 16), data(&Vec::from_iter(samples.iter().flat_map(|&it| [it; 3])))]);
+    wav[RATE..][..4].copy_from_slice(&44_100_u32.to_le_bytes());
+    wav
+}

@@ -51,6 +51,8 @@ pub enum Workload {
     Room8,
     /// Eight sources in four rooms with doors.
     Doors,
+    /// The demo's module of eight channels, at 22,050 Hz.
+    Module,
     /// A little of everything.
     Medley,
 }
@@ -66,6 +68,11 @@ impl Workload {
                 return with_demo_sounds(&[demo::ROOM, include_bytes!("ROOM8.SCN")].concat());
             }
             Self::Doors => return with_demo_sounds(include_bytes!("DOORS.SCN")),
+            Self::Module => {
+                return with_demo_sounds(
+                    b"output rate=22050\nat 0 play BAND.MOD offset=16\nat 4 end",
+                );
+            }
             Self::Medley => return with_demo_sounds(include_bytes!("MEDLEY.SCN")),
         };
         let mut scene = format!("at {seconds:.6} end\n");

@@ -37,6 +37,8 @@ pub enum Figure {
     Room8,
     /// The tracer alone, for 8 sources in 4 rooms
     Doors,
+    /// A module of 8 channels at 22,050 Hz, with the fixed cost
+    Module,
     /// A scene with a little of everything, for the deepest stack
     Medley,
 }
@@ -85,6 +87,7 @@ impl Figure {
             Self::Room => "Reference room",
             Self::Room8 => "Room of 8 sources",
             Self::Doors => "Tracing through doors",
+            Self::Module => "Module",
             Self::Medley => "Medley",
         }
     }
@@ -96,7 +99,7 @@ impl Figure {
 
     /// The scenes of 8 sources are there to try the older processors.
     pub fn is_measured_on(self, path: Path) -> bool {
-        path != Path::Sse2 || !matches!(self, Self::Room8 | Self::Doors)
+        path != Path::Sse2 || !matches!(self, Self::Room8 | Self::Doors | Self::Module)
     }
 
     /// The figure is the sum of these workloads, each times its weight.
@@ -124,6 +127,7 @@ impl Figure {
             Self::Room => vec![(Workload::Room, 1.0)],
             Self::Room8 => vec![(Workload::Room8, 1.0)],
             Self::Doors => vec![(Workload::Doors, 1.0)],
+            Self::Module => vec![(Workload::Module, 1.0)],
             Self::Medley => vec![(Workload::Medley, 1.0)],
         }
     }
@@ -162,6 +166,7 @@ impl Figure {
             (Self::Room, Path::Scalar) => return Some(Target::Cycles(1800.0)),
             (Self::Room8, Path::Scalar) => return Some(Target::Cycles(2900.0)),
             (Self::Doors, Path::Scalar) => return Some(Target::Cycles(400.0)),
+            (Self::Module, Path::Scalar) => return Some(Target::Cycles(600.0)),
             (Self::Panned | Self::Psd, _) => [7.0, 3.0, 1.5][path as usize],
             (Self::Resampled, _) => [16.0, 11.0, 9.0][path as usize],
             (Self::Fixed, _) => [14.0, 4.0, 2.0][path as usize],
