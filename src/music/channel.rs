@@ -31,9 +31,8 @@ pub(super) struct Tick {
     pub is_repeat: bool,
 }
 
-/// Scream Tracker plays no shorter period, and its slides end at the longest.
+/// Scream Tracker plays no shorter period.
 const SHORTEST_S3M_PERIOD: i32 = 64;
-const LONGEST_PERIOD: i32 = 32_767;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Channel {
@@ -43,8 +42,6 @@ pub(super) struct Channel {
     period: u16,
     /// Where portamento is going, or 0.
     target: u16,
-    /// What a slide starts from instead of `period`, or 0: see [`Channel::arpeggio`].
-    arpeggio_period: u16,
     tuning: u16,
     note: u8,
     instrument: u8,
@@ -54,8 +51,9 @@ pub(super) struct Channel {
     /// Ticks, for retrigger and tremor.
     count: u8,
     has_glissando: bool,
-    /// Whether a note was delayed past its row's end.
-    is_overdue: bool,
+    /// A note whose pitch the next row may take up, or 0. In ProTracker it is one that was delayed
+    /// past its row's end, and in Scream Tracker an arpeggio's last.
+    left_over: u8,
     /// The last parameters of the effects that have a memory.
     memory: [u8; 7],
     vibrato: Oscillator,
@@ -78,8 +76,10 @@ impl Channel {
         let is_new_row = is_first && !tick.is_repeat;
         if is_new_row {
             self.recall(module);
-            if core::mem::take(&mut self.is_overdue) && !self.cell.has_note() {
-                self.period = module.period(self.note, self.tuning);
+            let is_slide = matches!(self.cell.effect, Effect::SlideUp | Effect::SlideDown);
+            let note = core::mem::take(&mut self.left_over);
+            if note != 0 && !self.cell.has_note() && (is_slide || !module.is_s3m()) {
+                self.period = module.period(note, self.tuning);
             }
         }
         if self.cell.effect == Effect::NoteDelay {
@@ -132,10 +132,8 @@ impl Channel {
         {
             self.slide_volume(module, moves);
         }
-        if effect != Effect::Arpeggio {
-            self.arpeggio_period = 0;
-        }
         self.voice.volume_q8 = (4 * i32::from(self.volume) + swell_q8).clamp(0, 256) as u16;
+        self.voice.is_stale = true;
         self.tune(module, bend);
     }
 
@@ -160,17 +158,16 @@ impl Channel {
 
     fn delay_note(&mut self, module: &Module, tick: Tick) {
         let Cell { parameter, .. } = self.cell;
+        // In ProTracker only the note waits. If it never starts, the next row takes up its pitch.
         if tick.number == 0 && module.has(Quirks::PROTRACKER) {
-            // Only the note waits. If it never starts, the next row takes up its pitch.
             self.take_instrument(module);
             if self.cell.has_note() {
-                self.note = self.written_note(module);
-                self.is_overdue = true;
+                self.left_over = self.written_note(module);
             }
         }
         let is_dropped = module.is_s3m() && (tick.is_repeat || parameter == 0);
         if tick.number == parameter.into() && !is_dropped {
-            self.is_overdue = false;
+            self.left_over = 0;
             self.take_cell(module);
         }
     }
@@ -226,7 +223,7 @@ impl Channel {
                 self.target = period;
             }
             if !glides {
-                (self.period, self.arpeggio_period, self.count) = (period, 0, 0);
+                (self.period, self.count) = (period, 0);
                 self.vibrato.start_note();
                 self.tremolo.start_note();
                 let keeps_offset = module.has(Quirks::PROTRACKER | Quirks::SCREAM_TRACKER);
@@ -245,6 +242,7 @@ impl Channel {
         }
     }
 
+    #[inline(never)]
     fn key_off(&mut self, module: &Module) {
         self.voice.stop(module);
         self.period = 0;
@@ -281,6 +279,7 @@ impl Channel {
         }
     }
 
+    #[inline(never)]
     fn add_to_volume(&mut self, amount: i32) {
         self.volume = (i32::from(self.volume) + amount).clamp(0, FULL_VOLUME.into()) as u8;
     }
@@ -315,7 +314,8 @@ impl Channel {
 
     #[inline(never)]
     fn limit(&self, module: &Module, period: i32) -> u16 {
-        let period = period.clamp(1, LONGEST_PERIOD) as u16;
+        let longest = if module.has(Quirks::LONGEST_PERIOD) { period::LONGEST } else { u16::MAX };
+        let period = period.clamp(1, longest.into()) as u16;
         // Most periods are well within the limits, which move with a MOD's finetune.
         if !module.has(Quirks::AMIGA_LIMITS) || (4 * 120..4 * 808).contains(&period) {
             return period;
@@ -327,9 +327,6 @@ impl Channel {
 
     #[inline(never)]
     fn slide_pitch(&mut self, module: &Module, sign: i32, moves: bool) {
-        if self.arpeggio_period != 0 {
-            self.period = self.arpeggio_period;
-        }
         let parameter = i32::from(self.cell.parameter);
         let (amount, acts) = match parameter >> 4 {
             15 if module.is_s3m() => (4 * (parameter & 15), !moves),
@@ -359,7 +356,7 @@ impl Channel {
         i32::from(module.period(note, self.tuning)) - i32::from(self.period)
     }
 
-    /// Returns how far it bends the period. In Scream Tracker, a slide carries on from there.
+    /// Returns how far it bends the period.
     fn arpeggio(&mut self, module: &Module, tick: Tick) -> i32 {
         let semitones = match tick.number % 3 {
             0 => 0,
@@ -381,7 +378,7 @@ impl Channel {
         }
         let period = module.period(note, self.tuning);
         if module.has(Quirks::SCREAM_TRACKER) {
-            self.arpeggio_period = period;
+            self.left_over = note;
         }
         i32::from(period) - i32::from(self.period)
     }

@@ -11,7 +11,7 @@ pub enum ModuleError {
     #[error("not a MOD or S3M file")]
     UnknownKind,
     /// The file is music of this kind, which is known but not played.
-    #[error("{0} music is not supported; save it as MOD, S3M or WAV")]
+    #[error("this kind of music ({0}) is not supported; save it as MOD, S3M or WAV")]
     Unsupported(&'static str),
     /// The file ends within its header, or its song has no pattern.
     #[error("the module has no song; it is damaged or cut off, so copy it again")]

@@ -7,7 +7,7 @@ use super::sample::Encoding;
 
 pub(super) const WINDOW_FRAMES: usize = 256;
 /// A gain in Q14 is one in Q10 times this.
-pub(super) const RAMP_FRAMES: u8 = 16;
+pub(super) const RAMP_FRAMES: u16 = 16;
 
 pub(super) struct Run {
     /// In the window.
@@ -16,6 +16,10 @@ pub(super) struct Run {
     pub gains_q14: [i32; 2],
     /// What each frame adds to the gains.
     pub slopes_q14: [i32; 2],
+}
+
+fn frame(position_q24: u32) -> usize {
+    (position_q24 >> 24) as usize
 }
 
 /// How far a position is past its frame. More bits would slow a 486's multiply.
@@ -32,57 +36,66 @@ fn blend_16_q14(this: i32, next: i32, position_q24: u32) -> i32 {
 }
 
 /// `window` must hold one frame more than [`WINDOW_FRAMES`].
-#[inline(never)]
 pub(super) fn mix(window: &[u8], encoding: Encoding, run: &Run, sums: &mut [[i32; 2]]) {
-    let Some(bytes) = window.first_chunk::<{ WINDOW_FRAMES + 1 }>() else { return };
-    let frame = |position_q24: u32| (position_q24 >> 24) as usize;
-    match encoding {
-        Encoding::Signed8 => mix_any(run, sums, |at| {
-            let read = |frame: usize| i32::from(bytes[frame] as i8);
-            blend_8_q14(read(frame(at)), read(frame(at) + 1), at)
-        }),
-        Encoding::Unsigned8 => mix_any(run, sums, |at| {
-            blend_8_q14(bytes[frame(at)].into(), bytes[frame(at) + 1].into(), at) - (1 << 14)
-        }),
-        Encoding::Signed16 | Encoding::Unsigned16 => {
-            let Some(words) = window.as_chunks().0.first_chunk::<{ WINDOW_FRAMES + 1 }>() else {
-                return;
-            };
-            let sign = if encoding == Encoding::Signed16 { 0 } else { i16::MIN };
-            mix_both(run, sums, |at| {
-                let read = |frame: usize| i32::from(i16::from_le_bytes(words[frame]) ^ sign);
-                blend_16_q14(read(frame(at)), read(frame(at) + 1), at)
-            });
-        }
+    let only_bus = match (run.gains_q14, run.slopes_q14) {
+        _ if encoding.shift() != 0 => return mix_words(window, encoding, run, sums),
+        ([gain_q14, 0], [0, 0]) => Some((0, gain_q14 >> 4)),
+        ([0, gain_q14], [0, 0]) => Some((1, gain_q14 >> 4)),
+        _ => None,
+    };
+    let is_signed = encoding == Encoding::Signed8;
+    #[cfg(all(feature = "x86", target_arch = "x86"))]
+    if only_bus.is_some_and(|bus| super::i386::mix_one(window, is_signed, run, bus, sums)) {
+        return;
     }
+    let Some(bytes) = window.first_chunk::<{ WINDOW_FRAMES + 1 }>() else { return };
+    let signed = |at| {
+        let read = |frame: usize| i32::from(bytes[frame] as i8);
+        blend_8_q14(read(frame(at)), read(frame(at) + 1), at)
+    };
+    let unsigned =
+        |at| blend_8_q14(bytes[frame(at)].into(), bytes[frame(at) + 1].into(), at) - (1 << 14);
+    match only_bus.filter(|_| !cfg!(all(feature = "x86", target_arch = "x86"))) {
+        Some(bus) if is_signed => mix_one(run, bus, sums, signed),
+        Some(bus) => mix_one(run, bus, sums, unsigned),
+        None if is_signed => mix_both(run, sums, signed),
+        None => mix_both(run, sums, unsigned),
+    }
+}
+
+fn mix_words(window: &[u8], encoding: Encoding, run: &Run, sums: &mut [[i32; 2]]) {
+    let Some(words) = window.as_chunks().0.first_chunk::<{ WINDOW_FRAMES + 1 }>() else { return };
+    let sign = if encoding == Encoding::Signed16 { 0 } else { i16::MIN };
+    mix_both(run, sums, |at| {
+        let read = |frame: usize| i32::from(i16::from_le_bytes(words[frame]) ^ sign);
+        blend_16_q14(read(frame(at)), read(frame(at) + 1), at)
+    });
 }
 
 /// Mixes a run that lies between two frames, which need not be neighbours in the file.
-#[inline(never)]
 pub(super) fn mix_between([this, next]: [i16; 2], run: &Run, sums: &mut [[i32; 2]]) {
     mix_both(run, sums, |at| blend_16_q14(this.into(), next.into(), at));
-}
-
-fn mix_any(run: &Run, sums: &mut [[i32; 2]], value_q14: impl Fn(u32) -> i32) {
-    match (run.gains_q14, run.slopes_q14) {
-        ([gain_q14, 0], [0, 0]) => mix_one(run, sums, 0, gain_q14 >> 4, value_q14),
-        ([0, gain_q14], [0, 0]) => mix_one(run, sums, 1, gain_q14 >> 4, value_q14),
-        _ => mix_both(run, sums, value_q14),
-    }
 }
 
 #[inline(never)]
 fn mix_one(
     run: &Run,
+    (bus, gain_q10): (usize, i32),
     sums: &mut [[i32; 2]],
-    bus: usize,
-    gain_q10: i32,
     value_q14: impl Fn(u32) -> i32,
 ) {
     let mut position_q24 = run.position_q24;
-    for sums in sums {
+    let mut add = |sums: &mut [i32; 2]| {
         sums[bus & 1] = sums[bus & 1].wrapping_add(value_q14(position_q24) * gain_q10);
         position_q24 = position_q24.wrapping_add(run.step_q24);
+    };
+    let (pairs, odd) = sums.as_chunks_mut();
+    for [first, second] in pairs {
+        add(first);
+        add(second);
+    }
+    if let [last] = odd {
+        add(last);
     }
 }
 

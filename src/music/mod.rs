@@ -23,6 +23,8 @@ mod cell;
 mod channel;
 mod error;
 mod foreign;
+#[cfg(all(feature = "x86", target_arch = "x86"))]
+mod i386;
 mod length;
 mod loops;
 mod module;

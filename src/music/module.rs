@@ -13,7 +13,7 @@ bitflags::bitflags! {
         const S3M = 1;
         /// A MOD that ProTracker could have written, so its oddities are followed.
         const PROTRACKER = 1 << 1;
-        /// An S3M of Scream Tracker's own, likewise.
+        /// An S3M that is meant to play as in Scream Tracker, likewise.
         const SCREAM_TRACKER = 1 << 2;
         /// Pitch stays within ProTracker's three octaves.
         const AMIGA_LIMITS = 1 << 3;
@@ -32,6 +32,8 @@ bitflags::bitflags! {
         /// Vibrato is twice as deep.
         const DEEP_VIBRATO = 1 << 10;
         const UNSIGNED_SAMPLES = 1 << 11;
+        /// Slides down end at Scream Tracker's longest period.
+        const LONGEST_PERIOD = 1 << 12;
     }
 }
 
@@ -217,6 +219,7 @@ impl<'a> Module<'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn period(&self, note: u8, tuning: u16) -> u16 {
         if self.is_s3m() { period::scream(note, tuning) } else { period::amiga(note, tuning) }
     }

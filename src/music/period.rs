@@ -9,6 +9,9 @@ pub(super) const LOWEST_AMIGA_NOTE: u8 = MIDDLE_C - 12;
 pub(super) const HIGHEST_AMIGA_NOTE: u8 = MIDDLE_C + 23;
 pub(super) const HIGHEST_NOTE: u8 = 119;
 
+/// Scream Tracker's slides end here.
+pub(super) const LONGEST: u16 = 32_767;
+
 const MIDDLE_C_HZ: u32 = 8363;
 
 /// A clock over a period is a rate. These give sample frames for each frame of song time.
@@ -30,6 +33,8 @@ const FINETUNED: [u16; 104] = {
         period *= 0.992_805_720_5;
         index += 1;
     }
+    // ProTracker rounds these two the other way.
+    (table[41], table[84]) = (674, 495);
     table
 };
 
@@ -47,11 +52,10 @@ pub(super) fn amiga(note: u8, finetune: u16) -> u16 {
 }
 
 /// The period of an S3M's note.
-#[inline(never)]
 pub(super) fn scream(note: u8, middle_c_hz: u16) -> u16 {
     let scaled = MIDDLE_C_HZ * (u32::from(OCTAVE[usize::from(note % 12)]) << 5);
     let divisor = u32::from(middle_c_hz) << (note.min(HIGHEST_NOTE) / 12);
-    (scaled / divisor.max(1)).clamp(1, u16::MAX.into()) as u16
+    (scaled / divisor.max(1)).clamp(1, LONGEST.into()) as u16
 }
 
 /// The rate for middle C that S3M's `S2x` sets.

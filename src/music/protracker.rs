@@ -58,7 +58,7 @@ impl Layout {
             _ => return None,
         };
         // Four bytes of a recording may spell a signature by chance.
-        let wild = instruments(bytes, 31).filter(|header| !is_sane(header)).count();
+        let wild = instruments(bytes, 31).iter().filter(|header| !is_sane(header)).count();
         (wild < 16 && !is_recording(bytes)).then_some(Self { channels, instruments: 31, quirks })
     }
 
@@ -81,7 +81,8 @@ impl Layout {
             }
             periods |= period;
         }
-        let has_song = (1..=128).contains(&header[470]) && header[472..].iter().all(|&p| p < 64);
+        let has_song =
+            (1..=128).contains(&header[470]) && last_pattern(&header[472..], u8::MAX) < 64;
         (has_song && sample_words > 1 && periods != 0 && !is_recording(bytes)).then_some(Self {
             channels: 4,
             instruments: 15,
@@ -90,13 +91,17 @@ impl Layout {
     }
 }
 
+#[inline(never)]
 fn is_recording(bytes: &[u8]) -> bool {
     matches!(bytes, [b'R', _, _, _, _, _, _, _, b'W', b'A', b'V', b'E', ..])
         || bytes.starts_with(b"Creative Voice File\x1A")
 }
 
-fn instruments(bytes: &[u8], count: u8) -> impl Iterator<Item = &[u8; INSTRUMENT_BYTES]> {
-    bytes.get(TITLE_BYTES..).unwrap_or_default().as_chunks().0.iter().take(count.into())
+/// Not inlined, so that loops over it are not unrolled.
+#[inline(never)]
+fn instruments(bytes: &[u8], count: u8) -> &[[u8; INSTRUMENT_BYTES]] {
+    let headers = bytes.get(TITLE_BYTES..).unwrap_or_default().as_chunks().0;
+    &headers[..headers.len().min(count.into())]
 }
 
 fn is_sane(header: &[u8; INSTRUMENT_BYTES]) -> bool {
@@ -112,7 +117,7 @@ fn word(header: &[u8; INSTRUMENT_BYTES], at: usize) -> u32 {
 pub(super) fn read_header(module: &mut Module, layout: Layout) -> Result<bool, ModuleError> {
     let bytes = module.bytes;
     if usize::from(layout.channels) > MAX_CHANNELS {
-        return Err(ModuleError::Unsupported("over 32 channels of MOD"));
+        return Err(ModuleError::Unsupported("MOD of over 32 channels"));
     }
     let song_at = TITLE_BYTES + INSTRUMENT_BYTES * usize::from(layout.instruments);
     let song = bytes.get(song_at..).and_then(<[u8]>::first_chunk::<{ 2 + MAX_ORDERS }>);
@@ -129,7 +134,7 @@ pub(super) fn read_header(module: &mut Module, layout: Layout) -> Result<bool, M
     }
     module.width_q5 = 16;
     module.amplification_q7 = (256 / u32::from(layout.channels.max(2))).max(32) as u8;
-    for (channel, pan) in module.pans.iter_mut().enumerate() {
+    for (channel, pan) in module.pans.iter_mut().take(layout.channels.into()).enumerate() {
         *pan = if (channel + 1) & 2 == 0 { 64 } else { 192 };
     }
 
@@ -153,7 +158,7 @@ pub(super) fn read_header(module: &mut Module, layout: Layout) -> Result<bool, M
     }
     let samples_at = patterns_end(module);
     module.is_cut_off = samples_at > bytes.len();
-    for at in &mut module.samples_at {
+    for at in module.samples_at.iter_mut().take(layout.instruments.into()) {
         *at += samples_at as u32;
         if bytes.get(*at as usize..).is_some_and(|sample| sample.starts_with(b"ADPCM")) {
             return Err(ModuleError::Unsupported("packed MOD"));
@@ -163,9 +168,12 @@ pub(super) fn read_header(module: &mut Module, layout: Layout) -> Result<bool, M
 }
 
 #[inline(never)]
+fn last_pattern(orders: &[u8], limit: u8) -> u8 {
+    orders.iter().fold(0, |last, &pattern| if pattern <= limit { last.max(pattern) } else { last })
+}
+
 fn count_patterns(module: &Module, orders: &[u8]) -> u16 {
-    let last = orders.iter().fold(0, |last, &p| if p < 128 { last.max(p) } else { last });
-    u16::from(last >> u8::from(module.has(Quirks::SPLIT_PATTERNS))) + 1
+    u16::from(last_pattern(orders, 127) >> u8::from(module.has(Quirks::SPLIT_PATTERNS))) + 1
 }
 
 fn patterns_end(module: &Module) -> usize {

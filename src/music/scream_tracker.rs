@@ -63,7 +63,10 @@ pub(super) fn read_header(module: &mut Module) -> Result<(), ModuleError> {
 
     // Other trackers sign as version 3.20, but leave these two fields empty.
     let is_imitation = version == 0x1320 && word(bytes, 62) == 0 && header[52] == 0;
+    let is_original = version >> 12 == 1 && !is_imitation;
     module.quirks = Quirks::S3M | Quirks::PAN_7_BITS;
+    module.quirks.set(Quirks::LONGEST_PERIOD, is_original);
+    // Orpheus, Impulse Tracker and Schism Tracker go their own ways. OpenMPT follows the original.
     module.quirks.set(Quirks::SCREAM_TRACKER, !(2..=4).contains(&(version >> 12)) && !is_imitation);
     module.quirks.set(Quirks::DEEP_VIBRATO, flags & 1 != 0);
     module.quirks.set(Quirks::AMIGA_LIMITS, flags & 16 != 0);
@@ -96,7 +99,7 @@ pub(super) fn read_header(module: &mut Module) -> Result<(), ModuleError> {
         };
     }
 
-    let is_for_ultrasound = check_instruments(module)? && version >> 12 == 1 && !is_imitation;
+    let is_for_ultrasound = check_instruments(module)? && is_original;
     let amplification_q7 = match header[51] & 0x7F {
         // The Gravis Ultrasound's driver has no master volume.
         master if master == 0 || is_for_ultrasound => 48,

@@ -39,6 +39,8 @@ pub struct Tracker<'a> {
     frame: u32,
     /// The song time of the next tick.
     tick_at: u32,
+    /// The song's volume when it was last mixed, and whether that was to two buses.
+    mixed_at: (u8, bool),
     /// The last tick, and its row.
     tick: Tick,
     row: Row,
@@ -61,19 +63,19 @@ impl<'a> Tracker<'a> {
     /// The others still steer the song, and cost next to nothing.
     #[inline(never)]
     pub fn new(module: &'a Module<'a>, channels: u32) -> Self {
-        let mut tracker = Self {
+        // The first call rewinds. To do it here would take the stack of a second tracker.
+        Self {
             module,
             heard: channels & module.played,
             busy: 0,
             frame: 0,
             tick_at: 0,
+            mixed_at: (0, false),
             tick: Tick { number: 0, is_repeat: false },
             row: Row::default(),
-            playhead: Playhead::default(),
+            playhead: Playhead::new(module),
             channels: [Channel::default(); MAX_CHANNELS],
-        };
-        tracker.rewind();
-        tracker
+        }
     }
 
     /// Goes to a frame, or to the song's end, without mixing. Notes that began before it sound on.
@@ -85,7 +87,7 @@ impl<'a> Tracker<'a> {
         for channel in each(self.heard) {
             self.channels[channel].voice.mute();
         }
-        if frame < self.frame {
+        if frame < self.frame || !self.has_started() {
             self.rewind();
         }
         self.skip_to(frame, &mut { u32::MAX });
@@ -119,8 +121,11 @@ impl<'a> Tracker<'a> {
 
     /// An estimate of the i386 instructions that the next 256 frames take.
     pub fn cost(&self) -> u32 {
-        let sounding = each(self.heard).filter(|&n| self.channels[n].voice.is_sounding()).count();
-        MAX_FRAMES as u32 * (24 + 17 * sounding as u32)
+        let mut frame = if self.has_started() { 30 } else { 30 + 14 * self.heard.count_ones() };
+        for channel in each(self.heard) {
+            frame += self.channels[channel].voice.cost();
+        }
+        MAX_FRAMES as u32 * frame
     }
 
     /// The place in the song's list of patterns, from 0.
@@ -176,6 +181,10 @@ impl<'a> Tracker<'a> {
         for channel in each(self.heard) {
             self.channels[channel].voice.release(self.module);
         }
+    }
+
+    fn has_started(&self) -> bool {
+        self.tick_at != 0
     }
 
     fn is_row_over(&self) -> bool {
@@ -248,6 +257,9 @@ impl<'a> Tracker<'a> {
     /// Returns whether the tracker is now at `frame`.
     #[inline(never)]
     fn catch_up(&mut self, frame: u32, is_looped: bool, mut ticks: u32) -> bool {
+        if !self.has_started() {
+            self.rewind();
+        }
         let Module { frames, loop_start, .. } = *self.module;
         let frame = if is_looped && frame == frames { loop_start } else { frame };
         let may_wrap = is_looped && (loop_start..self.frame).contains(&frame);
@@ -264,7 +276,7 @@ impl<'a> Tracker<'a> {
             return true;
         }
         self.release();
-        // From the top would be shorter only at times, and could go on for ever in a short loop.
+        // A frame behind the tracker is reached round the loop, unless the top is nearer.
         if may_wrap && distance <= frame.max(ticks * SHORTEST_TICK) {
             self.skip_to(frames, &mut ticks);
             if self.frame < frames {
@@ -299,7 +311,10 @@ impl<'a> Tracker<'a> {
             }
             let to_tick_q15 = ((self.tick_at - self.frame) << 15) - phase_q15;
             let count = (to_tick_q15.div_ceil(buses.step_q15) as usize).min(frames - done);
-            buses.global_volume = self.playhead.global_volume;
+            let volume = self.playhead.global_volume;
+            buses.master_q13 = i32::from(volume) * i32::from(self.module.amplification_q7);
+            buses.has_changed = self.mixed_at != (volume, buses.is_stereo());
+            self.mixed_at = (volume, buses.is_stereo());
             for channel in each(self.heard) {
                 self.channels[channel].voice.mix(self.module, buses, done, done + count);
             }

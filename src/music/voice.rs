@@ -28,8 +28,10 @@ pub(super) struct Voice {
     encoding: Encoding,
     /// The instrument whose loop takes over at `end`, or 0.
     successor: u8,
+    /// Whether the gains may no longer follow from the volume and pan.
+    pub is_stale: bool,
     /// The frames of the ramp that are left.
-    ramp: u8,
+    ramp: u16,
     /// For each bus, the gain that the ramp ends at, and how far from that it began.
     gains_q10: [i16; 2],
     gaps_q10: [i16; 2],
@@ -40,6 +42,16 @@ pub(super) struct Voice {
 impl Voice {
     pub fn is_sounding(&self) -> bool {
         self.end != 0 && self.volume_q8 != 0
+    }
+
+    /// The i386 instructions of an output frame.
+    pub fn cost(&self) -> u32 {
+        let is_on_one_bus = self.gains_q10[0] == 0 || self.gains_q10[1] == 0;
+        match self.is_sounding() {
+            true if is_on_one_bus && self.encoding.shift() == 0 => 14,
+            true => 34,
+            false => 1,
+        }
     }
 
     #[inline(never)]
@@ -62,13 +74,14 @@ impl Voice {
 
     /// The Amiga reads a new instrument's loop only when it comes to the end of the old one's.
     pub fn swap(&mut self, module: &Module, instrument: u8) {
-        self.successor = instrument;
-        if self.end == 0 {
-            (self.frame, self.phase_q24) = (0, 0);
-            self.wrap(module);
+        if self.end != 0 {
+            self.successor = instrument;
+        } else if module.sample(instrument).loop_end != 0 {
+            self.start(module, instrument, 0);
         }
     }
 
+    #[inline(never)]
     pub fn stop(&mut self, module: &Module) {
         self.release(module);
         (self.end, self.successor) = (0, 0);
@@ -82,12 +95,12 @@ impl Voice {
             let held = (value_q15 * (self.gain_q14(bus) >> 4)) >> (TAIL_SHIFT + 1);
             self.tails[bus] = self.tails[bus].saturating_add(held as i16);
         }
-        (self.gains_q10, self.ramp) = ([0; 2], 0);
+        (self.gains_q10, self.ramp, self.is_stale) = ([0; 2], 0, true);
     }
 
     /// Forgets what was heard, so that nothing dies away.
     pub fn mute(&mut self) {
-        (self.gains_q10, self.ramp, self.tails) = ([0; 2], 0, [0; 2]);
+        (self.gains_q10, self.ramp, self.tails, self.is_stale) = ([0; 2], 0, [0; 2], true);
     }
 
     /// Goes back to before the first note. Only the tails are kept.
@@ -100,12 +113,12 @@ impl Voice {
         self.advance(module, u64::from(self.rate_q23 << 1) * u64::from(frames));
     }
 
+    #[inline(never)]
     fn load(&mut self, sample: &Sample) {
         (self.offset, self.encoding) = (sample.offset, sample.encoding);
         (self.end, self.loop_frames) = (sample.loop_end, sample.loop_end - sample.loop_start);
     }
 
-    #[inline(never)]
     fn advance(&mut self, module: &Module, distance_q24: u64) {
         if self.end != 0 {
             let moved_q24 = distance_q24 + u64::from(self.phase_q24);
@@ -122,10 +135,15 @@ impl Voice {
         let excess = self.frame - self.end;
         if self.successor != 0 {
             let sample = module.sample(core::mem::take(&mut self.successor));
-            if sample.loop_end == 0 {
+            if sample.loop_end != 0 {
+                self.load(&sample);
+            } else if self.loop_frames != 0 && excess < sample.frames {
+                self.load(&sample);
+                (self.frame, self.end) = (excess, sample.frames);
+                return;
+            } else {
                 return self.stop(module);
             }
-            self.load(&sample);
         }
         match excess.checked_rem(self.loop_frames) {
             Some(excess) => self.frame = self.end - self.loop_frames + excess,
@@ -154,16 +172,23 @@ impl Voice {
             + i32::from(self.gaps_q10[bus]) * i32::from(self.ramp)
     }
 
+    /// Starts a ramp, if the gains should be other than they are.
+    #[inline(never)]
+    fn aim(&mut self, buses: &Buses) {
+        let gains_q10 = buses.gains_q10(self.volume_q8, self.pan);
+        if gains_q10 != self.gains_q10 {
+            self.gaps_q10 = [0, 1].map(|bus| (self.gain_q14(bus) >> 4) as i16 - gains_q10[bus]);
+            (self.gains_q10, self.ramp) = (gains_q10, RAMP_FRAMES);
+        }
+        self.is_stale = false;
+    }
+
     /// Adds the buses' frames from `from` up to `to`.
     #[inline(never)]
     pub fn mix(&mut self, module: &Module, buses: &mut Buses, mut from: usize, to: usize) {
         let to = to.min(MAX_FRAMES);
-        if self.end != 0 {
-            let gains_q10 = buses.gains_q10(self.volume_q8, self.pan);
-            if gains_q10 != self.gains_q10 {
-                self.gaps_q10 = [0, 1].map(|bus| (self.gain_q14(bus) >> 4) as i16 - gains_q10[bus]);
-                (self.gains_q10, self.ramp) = (gains_q10, RAMP_FRAMES);
-            }
+        if self.is_stale || buses.has_changed {
+            self.aim(buses);
         }
         let step_q24 = (u64::from(self.rate_q23) * u64::from(buses.step_q15)) >> 14;
         let step_q24 = step_q24.min(u32::MAX.into()) as u32;
@@ -172,7 +197,9 @@ impl Voice {
             if self.end != 0 && (self.ramp != 0 || self.gains_q10 != [0; 2]) {
                 frames = self.mix_run(module, buses, from, frames, step_q24);
             }
-            self.mix_tails(buses, from, from + frames);
+            if self.tails != [0; 2] {
+                self.mix_tails(buses, from, from + frames);
+            }
             self.advance(module, u64::from(step_q24) * frames as u64);
             from += frames;
         }
@@ -188,17 +215,18 @@ impl Voice {
         step_q24: u32,
     ) -> usize {
         let shift = self.encoding.shift();
-        let window_bytes = (WINDOW_FRAMES + 1) << shift;
         let at = self.offset as usize + ((self.frame as usize) << shift);
         // Each frame is blended with the one after it, so the last needs other treatment.
         let plain = (self.end - self.frame - 1) as usize;
         // Near the file's end, the window must start before the position.
-        let early = (at + window_bytes).saturating_sub(module.bytes.len()).div_ceil(1 << shift);
-        let window = at.checked_sub(early << shift).and_then(|at| module.bytes.get(at..));
-        let window = window.filter(|_| plain != 0);
-        let reach = if window.is_some() { plain.min(WINDOW_FRAMES - early) as u32 } else { 1 };
+        let held = module.bytes.len().saturating_sub(at) >> shift;
+        let early = (WINDOW_FRAMES + 1).saturating_sub(held);
+        // The i386's loop reads one frame further.
+        let reach = plain.min(held.saturating_sub(2)).min(WINDOW_FRAMES) as u32;
+        let window = module.bytes.get(at.wrapping_sub(early << shift)..).filter(|_| reach != 0);
+        let reach = if window.is_some() { reach } else { 1 };
         let room_q24 = (reach << 24).wrapping_sub(self.phase_q24 + 1);
-        frames = frames.min(((room_q24 / step_q24.max(1)) as usize).saturating_add(1));
+        frames = (frames - 1).min((room_q24 / step_q24.max(1)) as usize) + 1;
 
         let mut run = Run {
             position_q24: self.phase_q24,
@@ -208,7 +236,7 @@ impl Voice {
         };
         if self.ramp != 0 {
             frames = frames.min(self.ramp.into());
-            self.ramp -= frames as u8;
+            self.ramp -= frames as u16;
             run.slopes_q14 = self.gaps_q10.map(|gap| -i32::from(gap));
         }
         let sums = buses.sums.get_mut(from..from + frames).unwrap_or_default();
@@ -216,9 +244,9 @@ impl Voice {
             run.position_q24 += (early as u32) << 24;
             loops::mix(window, self.encoding, &run, sums);
         } else {
-            let next = match (plain, self.loop_frames) {
-                (0, 0) => self.frame,
-                (0, _) => self.end - self.loop_frames.min(self.end),
+            let next = match plain {
+                0 if self.successor != 0 || self.loop_frames == 0 => self.frame,
+                0 => self.end - self.loop_frames,
                 _ => self.frame + 1,
             };
             loops::mix_between(
@@ -233,13 +261,16 @@ impl Voice {
     #[inline(never)]
     pub fn mix_tails(&mut self, buses: &mut Buses, from: usize, to: usize) {
         for (bus, tail) in self.tails.iter_mut().enumerate() {
+            let mut value = i32::from(*tail);
             for sums in buses.sums.get_mut(from..to).unwrap_or_default() {
-                if *tail == 0 {
+                if value == 0 {
                     break;
                 }
-                sums[bus] = sums[bus].wrapping_add(i32::from(*tail) << TAIL_SHIFT);
-                *tail = (i32::from(*tail) * 15 / 16) as i16;
+                sums[bus] = sums[bus].wrapping_add(value << TAIL_SHIFT);
+                // Loses a sixteenth, and at least 1.
+                value -= (value >> 4) | 1;
             }
+            *tail = value as i16;
         }
     }
 }
