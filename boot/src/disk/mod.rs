@@ -33,6 +33,11 @@ pub trait Disk {
         ""
     }
 
+    /// A line that names the files for which there was no memory at boot, or nothing.
+    fn notice(&self) -> &str {
+        ""
+    }
+
     /// What has gone wrong with a sound that is read as it plays, once.
     fn take_warning(&self, _engine: &Engine) -> Option<&'static str> {
         None
@@ -85,6 +90,12 @@ pub enum Error {
     /// The first sector does not describe a FAT12 volume that fits the bytes given.
     #[error("the disk is not in FAT12 format")]
     NotFat12,
+    /// A hard disk's first partition has been given another format.
+    #[error("the disk's first partition is not in FAT16 format: write the image again")]
+    NotFat16,
+    /// It is on the disk, but was not read at boot.
+    #[error("it was left out for lack of memory: make it smaller, or take other files off")]
+    LeftOut,
     /// No entry has that name.
     #[error("no such file on the disk")]
     NotFound,

@@ -37,6 +37,8 @@ pub struct Shell<'h> {
     is_stale: bool,
     /// Whether Esc has been pressed at the menu.
     is_dismissed: bool,
+    /// The disk's, which stays until the first key.
+    notice: &'h str,
 }
 
 struct Pages {
@@ -76,6 +78,7 @@ impl<'h> Shell<'h> {
             doctor: Default::default(),
         };
         Self {
+            notice: context.disk.notice(),
             context,
             pages,
             failure: None,
@@ -150,7 +153,7 @@ impl<'h> Shell<'h> {
         self.act_on(next);
         while let Some(key) = self.context.hardware.take_key() {
             let next = self.press(key);
-            self.is_stale = true;
+            (self.is_stale, self.notice) = (true, "");
             self.act_on(next);
             // Under DOS, Ctrl-Break gives Esc for as long as the program runs.
             if key == Key::Escape {
@@ -256,7 +259,8 @@ impl<'h> Shell<'h> {
                 }
                 None => page.draw(screen, context),
             }
-            frame::label(screen, PANEL_ROWS.end, Style::Alarm, &context.warning);
+            let warning = if context.warning.is_empty() { self.notice } else { &context.warning };
+            frame::label(screen, PANEL_ROWS.end, Style::Alarm, warning);
             status::draw(screen, context);
             context.hardware.show(screen);
         });
