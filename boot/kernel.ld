@@ -10,8 +10,23 @@ FULL_DISK = 1440K - 100K;
 /* A directory, and a table each for the first 4 MB and the gathered pages. */
 PAGE_TABLES = 3 * 4K;
 DMA_RING = 16K;
+MOST_MEMORY = 1024M;
+__most_memory_kb = MOST_MEMORY / 1K;
 
 SECTIONS {
+    /* The first sectors of a hard disk. The partition table ends the first. */
+    . = 0x7400;
+    __mbr_start = .;
+    .mbr.bpb  : { KEEP(*(.mbr.bpb)) }
+    .mbr.text : { KEEP(*(.mbr.text)) }
+    .mbr.data : { KEEP(*(.mbr.data)) }
+    ASSERT(. <= __mbr_start + 440, "the master boot record runs into the partition table")
+    . = __mbr_start + 512;
+    __stage_start = .;
+    .stage.text  : { KEEP(*(.stage.text)) }
+    .stage.thunk : { KEEP(*(.stage.thunk)) }
+    .stage.data  : { KEEP(*(.stage.data)) }
+
     . = 0x7C00;
     __sector_start = .;
     .sector.bpb  : { KEEP(*(.sector.bpb)) }
@@ -53,7 +68,7 @@ SECTIONS {
     __disk_start = __operands_end;
 
     /* Above all the memory that is used: pc/memory.rs maps free pages here. */
-    .bss 16M (NOLOAD) : {
+    .bss MOST_MEMORY (NOLOAD) : {
         __bss_start = .;
         *(.bss .bss.*)
         __bss_end = .;
@@ -65,6 +80,15 @@ SECTIONS {
 /* The head of SB16.SYS, all but the packed kernel, is what the boot sector reads and sums. */
 __head_words = (ABSOLUTE(__packed_kernel) - ABSOLUTE(__system_file)) / 2;
 __head_end = ABSOLUTE(__loader_start) + 2 * __head_words;
+
+/* On a hard disk SB16.SYS follows the boot sector, and the master boot record reads up to there. */
+__stage_words = (__head_end - ABSOLUTE(__stage_start)) / 2;
+__stage_sectors = __stage_words / 256;
+__system_sector = (ABSOLUTE(__loader_start) - ABSOLUTE(__mbr_start)) / 512;
+packed_kernel_end_in_head =
+    ABSOLUTE(packed_kernel_end) - ABSOLUTE(__system_file) + ABSOLUTE(__loader_start);
+/* "SB16", at __disk_start in place of a boot sector, tells the kernel that it is on a hard disk. */
+__hard_disk_mark = 0x36314253;
 
 ASSERT(__head_end <= 0x8800, "the head of SB16.SYS runs into the loader's track buffer")
 ASSERT(__kernel_end <= LEAST_LOW_END, "the kernel's code does not fit below 640 KB")

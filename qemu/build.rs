@@ -60,6 +60,7 @@ fn build() -> Result<()> {
 
     let outputs = [
         ("boot-sector.bin", image.boot_sector),
+        ("hard-disk.bin", image.hard_disk_start),
         ("sb16.sys", image.system_file),
         ("kernel.elf", kernel),
         ("sb16.exe", exe),

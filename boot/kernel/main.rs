@@ -16,7 +16,7 @@ use sb16::config::{self, Config};
 use sb16::driver::{BASE_PORTS, Blaster};
 use sb16::spatial::Registry;
 use sb16_boot::context::{Context, LONG_HALF_FRAMES};
-use sb16_boot::disk;
+use sb16_boot::disk::{self, Disk};
 use sb16_boot::fat::Volume;
 use sb16_boot::hardware::Key;
 use sb16_boot::text::clipped;
@@ -38,6 +38,9 @@ fn main(memory: pc::Memory) -> ! {
         Ok(disk) => disk,
         Err(error) => pc::halt(|| console::report("Bad disk", error, &[])),
     };
+    if !disk.notice().is_empty() {
+        defmt::warn!("{=str}", disk.notice());
+    }
     let was_held = keyboard::was_held_at_boot();
     let config = read_config(disk);
     let given = was_held.then(ask_where_to_look).flatten().or(config.blaster);

@@ -19,8 +19,13 @@
 
 .pushsection .loader.entry, "ax"
 .code16
-// Still 8086 code. FLAGS bits 12 to 15 are stuck at one before the 286, and at zero on it.
+// Still 8086 code.
 loader:
+    call16 check_processor
+    jmp .Lload
+
+// FLAGS bits 12 to 15 are stuck at one before the 286, and at zero on it.
+check_processor:
     mov ax, 0x7000
     push ax
     popf
@@ -37,24 +42,30 @@ loader:
 .Lis_386:
     push ax
     popf
-    jmp .Lload
+    ret16
 .code32
 .popsection
 
 .pushsection .loader.text, "ax"
 .code16
 .Lload:
-    call16 .Lreset_display
+    mov ax, [DATA_START]
+    cmp ax, [TOTAL_SECTORS]
+    jae .Lbad_parameters
+    cmp byte ptr [SECTORS_PER_CLUSTER], 0
+    je .Lbad_parameters
+    call16 reset_display
     mov si, offset .Lloading
     call16 print
     call16 measure_memory
     call16 .Lread_fat
     call16 .Lskip_dos_program
     call16 .Lfind_disk_end
-    call16 .Lcheck_memory
+    call16 check_memory
     call16 .Lcopy_disk
     call16 .Lextract_system_file
 
+enter_unpacker:
     cli
     stop_motor
     mov ebx, [low_memory_end]
@@ -75,7 +86,7 @@ loader:
     .word CODE32
 
 // Selects 80x25 text: mode 7 on a monochrome adapter, otherwise mode 3.
-.Lreset_display:
+reset_display:
     mov ax, 7
     cmp al, [BIOS_VIDEO_MODE]
     je .Lset_mode
@@ -104,7 +115,7 @@ loader:
     add bx, cx
     jmp .Lnext_fat_run
 
-// CX = the sectors from AX to the end of its track. Changes DX.
+// CX = the sectors from AX to the end of its track, or as many as the buffer holds. Changes DX.
 .Lsectors_left_in_track:
     push ax
     xor dx, dx
@@ -112,6 +123,9 @@ loader:
     div cx
     sub cx, dx
     pop ax
+    cmp cx, offset MOST_TRACK_SECTORS
+    jbe .Ldone
+    mov cx, offset MOST_TRACK_SECTORS
 .Ldone:
     ret16
 
@@ -168,6 +182,7 @@ loader:
     popa
     ret16
 
+// EAX = where the copy of the disk will end.
 .Lfind_disk_end:
     movzx eax, word ptr [TOTAL_SECTORS]
 .Lprevious_sector:
@@ -178,15 +193,14 @@ loader:
     mov [.Lused_sectors], ax
     shl eax, 9
     add eax, offset __disk_start
-    mov [.Ldisk_end], eax
     ret16
 
-.Lcheck_memory:
+// Fails unless there is room for the kernel, and memory up to address EAX.
+check_memory:
     mov si, offset .Llittle_low_memory
     cmp dword ptr [low_memory_end], offset __kernel_end
     jb fail
     mov si, offset .Llittle_memory
-    mov eax, [.Ldisk_end]
     cmp eax, [high_memory_end]
     ja fail
     ret16
@@ -218,7 +232,7 @@ loader:
     call16 .Laddress_in_copy
     mov edi, eax
     mov esi, offset TRACK_BUFFER
-    call16 .Lcopy_sectors
+    call16 copy_sectors
     pop ax
     call16 .Lshow_progress
     jmp .Lnext_run
@@ -252,10 +266,11 @@ loader:
     mov edi, offset __system_file
 .Lnext_cluster:
     push ax
+    xor cx, cx
     call16 cluster_to_sector
     call16 .Laddress_in_copy
     mov esi, eax
-    call16 .Lcopy_sectors
+    call16 copy_sectors
     pop ax
     call16 .Lfat_entry
     cmp ax, 2
@@ -269,7 +284,7 @@ loader:
     ret16
 
 // Copies CX sectors from address ESI to EDI, in protected mode, and advances both.
-.Lcopy_sectors:
+copy_sectors:
     pushad
     call16 open_a20  // each time, because a BIOS call may have closed it
     popad
@@ -311,7 +326,6 @@ loader:
 .balign 4
 low_memory_end:  .long 0
 high_memory_end: .long 0
-.Ldisk_end:      .long 0
 .Lused_sectors:  .word 0
 
 .Ldos_program: .ascii "SB16    EXE"

@@ -1,7 +1,20 @@
 // The loader's dealings with memory: how much there is, and the A20 gate.
 
-// Some boards leave a hole at 15 MB or keep the top of the first 16 MB for themselves.
-.set MOST_EXTENDED_KB, 14 * 1024
+// Turns the kilobytes above 1 MB in `register` into the end of the memory that is used. Some boards
+// leave a hole at 15 MB or keep the top of the first 16 MB for themselves, so that megabyte counts
+// only if memory goes on past it.
+.macro end_of_memory register
+    add \register, 1024
+    cmp \register, 16 * 1024
+    ja 2f
+    cmp \register, 15 * 1024
+    jbe 2f
+    mov \register, 15 * 1024
+2:  cmp \register, offset __most_memory_kb
+    jbe 3f
+    mov \register, offset __most_memory_kb
+3:  shl \register, 10
+.endm
 
 .pushsection .loader.text, "ax"
 .code16
@@ -14,29 +27,29 @@ measure_memory:
     mov [low_memory_end], eax
 
     call16 .Lextended_kb
-    cmp ax, offset MOST_EXTENDED_KB
-    jbe .Lmeasured
-    mov ax, offset MOST_EXTENDED_KB
-.Lmeasured:
-    movzx eax, ax
-    add ax, 1024
-    shl eax, 10
+    end_of_memory eax
     mov [high_memory_end], eax
     ret16
 
-// AX = the kilobytes above 1 MB, from the first of three sources that knows.
+// EAX = the kilobytes above 1 MB, up to any hole, from the first of three sources that knows.
 .Lextended_kb:
     mov ax, 0xE801
     xor cx, cx
     call16 .Lcall_system_bios
     jc .Lask_old_bios
-    jcxz .Lcheck_e801  // BIOSes answer in CX, in AX or in both
+    jcxz .Lcheck_e801  // BIOSes answer in CX and DX, in AX and BX, or in both
     mov ax, cx
+    mov bx, dx
 .Lcheck_e801:
     test ax, ax
     jz .Lask_old_bios
     cmp ax, 15 * 1024
-    jbe .Lknown
+    jb .Lknown
+    ja .Lask_old_bios
+    movzx eax, bx  // blocks of 64 KB above 16 MB
+    shl eax, 6
+    add eax, 15 * 1024
+    ret16
 .Lask_old_bios:
     mov ah, 0x88
     call16 .Lcall_system_bios
@@ -56,6 +69,7 @@ measure_memory:
     in al, 0x71
     sti
 .Lknown:
+    movzx eax, ax
     ret16
 
 .Lcall_system_bios:

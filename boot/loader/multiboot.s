@@ -39,13 +39,8 @@
     mov ecx, [eax + MODULE_END]
     sub ecx, edx
 
-    mov ebp, offset MOST_EXTENDED_KB
-    cmp ebp, [ebx + INFO_EXTENDED_KB]
-    jbe .Lextended_kb_known
     mov ebp, [ebx + INFO_EXTENDED_KB]
-.Lextended_kb_known:
-    add ebp, 1024
-    shl ebp, 10
+    end_of_memory ebp
     mov ebx, [ebx + INFO_LOW_KB]
     shl ebx, 10
 

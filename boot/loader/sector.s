@@ -15,8 +15,8 @@
 
 // Variables and buffers. All lie in the first 64 KB, so no read can cross a DMA page.
 .set DISKETTE_TABLE, 0x0600
-.set BOOT_DRIVE,     0x0610
-.set DATA_START,     0x0612  // the sector of cluster 2
+.set DATA_START,     0x7C20  // the sector of cluster 2, in a field that a floppy has no use for
+.set BOOT_DRIVE,     0x7C24
 .set SYSTEM_CLUSTER, 0x0614  // the first cluster of SB16.SYS
 .set STACK_TOP,      SECTOR_START
 .set TRACK_BUFFER,   0x8800  // room for MOST_TRACK_SECTORS
@@ -25,6 +25,7 @@
 .set READ_ATTEMPTS, 5
 .set MOST_TRACK_SECTORS, 60
 .set MOST_FAT_SECTORS, 12
+.set PAST_ROOT_SECTOR, (TRACK_BUFFER + 512) >> 8
 
 // In Intel syntax LLVM gives CALL and RET a 32-bit operand, even in 16-bit code.
 .macro call16 routine
@@ -55,9 +56,8 @@
 .Lin_segment_zero:
 
     // The BIOS ends a track where its diskette table says, so give it a copy that fits this disk.
-    mov ds, ax
     mov bx, offset DISKETTE_TABLE_VECTOR
-    lds si, [bx]
+    lds si, es:[bx]
     mov di, offset DISKETTE_TABLE
     mov word ptr es:[bx], di
     mov word ptr es:[bx + 2], ax
@@ -66,18 +66,16 @@
     mov ds, ax
     mov ax, [SECTORS_PER_TRACK]
     mov [DISKETTE_TABLE + 4], al
-    mov [BOOT_DRIVE], dl
     sti
 
-    // Refuse a parameter block that would divide by zero or overrun a buffer, here or in the
-    // loader. CX is zero, and a field takes a byte less to reach from BP.
+    // Refuse a parameter block that would divide by zero or overrun a buffer; the loader checks
+    // the rest. CX is zero, and a field takes a byte less to reach from BP.
     mov bp, sp
+    mov [bp + BOOT_DRIVE - SECTOR_START], dl
     dec ax
     cmp ax, offset MOST_TRACK_SECTORS
     jae .Lbad_parameters
     cmp [bp + HEADS - SECTOR_START], cx
-    je .Lbad_parameters
-    cmp [bp + SECTORS_PER_CLUSTER - SECTOR_START], cl
     je .Lbad_parameters
     cmp [bp + RESERVED_SECTORS - SECTOR_START], cx
     je .Lbad_parameters
@@ -95,9 +93,23 @@
     shr dx, cl
     jz .Lbad_parameters
     add dx, ax
-    cmp dx, [bp + TOTAL_SECTORS - SECTOR_START]
-    jae .Lbad_parameters
-    mov [DATA_START], dx
+    mov [bp + DATA_START - SECTOR_START], dx
+
+    // On a USB stick or a hard disk, the geometry is whatever the BIOS says.
+    cmp [bp + BOOT_DRIVE - SECTOR_START], ch
+    jns .Lnext_root_sector
+    push ax
+    mov ah, 8
+    call16 .Lcall_disk_bios
+    jc .Lbad_parameters
+    xchg ax, cx
+    and ax, 63
+    jz .Lbad_parameters
+    mov [SECTORS_PER_TRACK], ax
+    mov al, dh
+    inc ax
+    mov [HEADS], ax
+    pop ax
 
 .Lnext_root_sector:
     mov si, offset .Lmissing
@@ -108,11 +120,11 @@
 .Lnext_entry:
     mov si, offset .Lsystem_file_entry
     mov di, bx
-    mov cx, 11
+    mov cl, 11
     repe cmpsb
     je .Lfound
     add bx, 32
-    cmp bx, offset TRACK_BUFFER + 512
+    cmp bh, offset PAST_ROOT_SECTOR
     jb .Lnext_entry
     inc ax
     jmp .Lnext_root_sector
@@ -132,9 +144,16 @@
 
     pop si
     mov cx, offset __head_words
-    xor dx, dx
-    call16 add_to_checksum
-    cmp dx, [head_checksum]
+    cwd
+.Lsum_word:  // the build computes the same sum
+    lodsw
+    ror dx, 1
+    add dx, ax
+    loop .Lsum_word
+    .byte 0x81, 0xFA  // cmp dx, with the word that follows
+.global head_checksum
+head_checksum:
+    .word 0  // set by the build
     jne fail_damaged
     jmp loader
 
@@ -167,7 +186,7 @@ read_sectors:
     div word ptr [SECTORS_PER_TRACK]
     mov cx, dx
     inc cx
-    xor dx, dx
+    cwd
     div word ptr [HEADS]
     mov ch, al
     mov dh, dl
@@ -189,6 +208,8 @@ read_sectors:
     dec di
     jnz .Lattempt
 
+// Shows the BIOS's status, which is in DH, and stops.
+fail_to_read:
     mov al, dh
     aam 16
     xchg al, ah
@@ -235,21 +256,13 @@ print:
     jmp print
 
 // Turns the cluster in AX into its first sector, and leaves the sectors per cluster in CX.
+// CH must be zero.
 cluster_to_sector:
     dec ax
     dec ax
     mov cl, [SECTORS_PER_CLUSTER]
-    mov ch, 0
     mul cx
     add ax, [DATA_START]
-    ret16
-
-// Folds CX words at DS:SI into DX. The build computes the same sum.
-add_to_checksum:
-    lodsw
-    ror dx, 1
-    add dx, ax
-    loop add_to_checksum
     ret16
 .code32
 .popsection
@@ -259,9 +272,7 @@ add_to_checksum:
 .Lsystem_file:       .asciz "\r\nSB16.SYS is "
 .Lmissing:           .asciz "missing"
 .Ldamaged:           .asciz "damaged"
-.Lbad_sector:        .asciz "\r\nBad boot sector"
+.Lbad_sector:        .asciz "Bad boot sector"
 .Ldisk_error:        .ascii "\r\nDisk read error "
 .Lerror_code:        .asciz "??h"
-.global head_checksum
-head_checksum:       .word 0  // set by the build
 .popsection

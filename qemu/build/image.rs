@@ -1,13 +1,15 @@
-//! Cuts the linked kernel into the boot sector and SB16.SYS, and seals both with checksums.
+//! Cuts the linked kernel into the boot sectors and SB16.SYS, and seals them with checksums.
 
 use anyhow::{Result, ensure};
 
 use crate::linked::Linked;
 use crate::pack;
 
-/// What goes on the floppy.
+/// What goes on a disk.
 pub struct Image {
-    /// The first sector, with its parameter block still blank.
+    /// What comes before SB16.SYS on a hard disk, with the partition table still blank.
+    pub hard_disk_start: Vec<u8>,
+    /// A floppy's first sector, with its parameter block still blank.
     pub boot_sector: Vec<u8>,
     /// The loader and the unpacker, which are its head, and then the packed kernel.
     pub system_file: Vec<u8>,
@@ -36,14 +38,18 @@ impl Image {
         // The head holds the kernel's sum, so its own comes second.
         let head_sum = boot_sectors_sum(&memory[head.clone()]);
         store(&mut memory, "head_checksum", &head_sum.to_le_bytes())?;
+        let stage =
+            [&memory[address("__stage_start")?..sector.end], &memory[head.clone()]].concat();
+        store(&mut memory, "stage_checksum", &boot_sectors_sum(&stage).to_le_bytes())?;
         Ok(Self {
+            hard_disk_start: memory[address("__mbr_start")?..sector.end].to_vec(),
             boot_sector: memory[sector].to_vec(),
             system_file: [&memory[head], &packed].concat(),
         })
     }
 }
 
-/// What `add_to_checksum` in sector.s makes of `bytes`.
+/// What sector.s and mbr.s make of `bytes`.
 fn boot_sectors_sum(bytes: &[u8]) -> u16 {
     let words = bytes.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word));
     words.fold(0, |sum, word| sum.rotate_right(1).wrapping_add(word))

@@ -31,8 +31,8 @@ pub fn check(elf: &object::File) -> Result<()> {
     let mut faults = Vec::new();
     for section in elf.sections().filter(|section| section.kind() == SectionKind::Text) {
         let (bitness, level) = match section.name()? {
-            ".sector.text" | ".loader.entry" | ".stub.entry" => (16, Level::I8086),
-            ".loader.text" | ".real.text" => (16, Level::I386),
+            ".sector.text" | ".mbr.text" | ".loader.entry" | ".stub.entry" => (16, Level::I8086),
+            ".loader.text" | ".stage.text" | ".real.text" => (16, Level::I386),
             _ => (32, Level::I386),
         };
         for instruction in beyond(level, bitness, section.address(), section.data()?) {

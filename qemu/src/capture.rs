@@ -54,6 +54,11 @@ pub(crate) struct Capture {
 /// Boots `image` and records the scene that it plays.
 pub(crate) fn capture(image: &[u8], options: Options) -> Result<Capture> {
     options.card.check()?;
+    ensure!(
+        disk::hard_disk::partition_of(image).is_none()
+            || matches!(options.emulator, Emulator::Qemu),
+        "a hard disk is booted only in QEMU"
+    );
     // A faulty disk is booted all the same: what the kernel makes of it is the question.
     let piece = disk::read::boot_scene(image);
     if let Ok(piece) = &piece {

@@ -1,4 +1,4 @@
-//! Every way to boot: three floppies, a CD, and Multiboot.
+//! Three floppies, a CD, and Multiboot.
 
 use sb16::Format;
 use sb16_tool::emulator::RunningQemu;
@@ -40,7 +40,7 @@ fn boot_without_floppy(args: &[&str]) -> RunningQemu {
     slow_pc(&[]).args(args).boot().unwrap()
 }
 
-fn boot_cd(desk: &Desk, name: &str, megabytes: &str) -> RunningQemu {
+pub fn boot_cd(desk: &Desk, name: &str, megabytes: &str) -> RunningQemu {
     let drive = format!("media=cdrom,format=raw,file.filename={}", option_value(desk, name));
     boot_without_floppy(&["-drive", &drive, "-boot", "d", "-m", megabytes])
 }

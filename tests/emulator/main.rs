@@ -1,6 +1,7 @@
 //! End-to-end tests: the `sb16` program, and the floppy that it writes, in QEMU and DOSBox.
 
 mod boot_bios;
+mod boot_hard_disk;
 mod boot_media;
 mod boot_old_cpu;
 mod boot_room;

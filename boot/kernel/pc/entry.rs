@@ -1,6 +1,9 @@
-//! From the boot sector, or a Multiboot loader, to Rust.
+//! From a boot sector, or a Multiboot loader, to Rust.
 
 use core::arch::global_asm;
+
+use sb16_boot::disk::Error;
+use sb16_boot::fat::Loaded;
 
 use super::memory;
 
@@ -8,6 +11,8 @@ global_asm!(
     include_str!("../../loader/sector.s"),
     include_str!("../../loader/loader.s"),
     include_str!("../../loader/memory.s"),
+    include_str!("../../loader/mbr.s"),
+    include_str!("../../loader/hard_disk.s"),
     include_str!("../../loader/multiboot.s"),
     include_str!("../../loader/unpacker.s"),
     include_str!("../../loader/lzma.s"),
@@ -55,7 +60,14 @@ global_asm!(
 
 extern "C" fn start(low_memory_end: usize, high_memory_end: usize) -> ! {
     // SAFETY: this is the first Rust to run, and the loader has measured the memory.
-    let memory = unsafe { memory::share_out(low_memory_end, high_memory_end) };
+    let loaded = unsafe { memory::load_hard_disk(high_memory_end) };
+    run(low_memory_end, high_memory_end, loaded)
+}
+
+#[inline(never)] // its frame is large, and covers the loader
+fn run(low_memory_end: usize, high_memory_end: usize, loaded: Option<Result<Loaded, Error>>) -> ! {
+    // SAFETY: as in `start`, which has used no static.
+    let memory = unsafe { memory::share_out(low_memory_end, high_memory_end, loaded) };
     super::start();
     crate::main(memory)
 }

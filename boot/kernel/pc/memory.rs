@@ -9,7 +9,7 @@ use core::{ptr, slice};
 use sb16::scene::SETTINGS;
 use sb16_boot::disk;
 use sb16_boot::engine_size::COMPACT;
-use sb16_boot::fat::Volume;
+use sb16_boot::fat::{self, Loaded, Volume};
 
 use super::isa::{RING_BYTES, RING_START};
 
@@ -45,6 +45,44 @@ pub struct Memory {
     pub spare: &'static mut [MaybeUninit<u8>],
 }
 
+/// If the PC has started from a hard disk, reads as many of its files as leave room for the engine.
+///
+/// # Safety
+///
+/// Call this first of all, with the true end of high memory and a stack that is nearly empty.
+#[inline(never)]
+pub unsafe fn load_hard_disk(high_end: usize) -> Option<Result<Loaded, disk::Error>> {
+    unsafe extern "C" {
+        fn read_hard_disk(sector: usize, count: usize, address: *mut u8);
+    }
+    let (start, loader) = (linked!(__disk_start), linked!(__mbr_start));
+    // SAFETY: every loader has put something there. That of a hard disk has left a copy of itself,
+    // whose own place the stack has not reached.
+    let memory = unsafe {
+        if *(start as *const usize) != linked!(__hard_disk_mark) {
+            return None;
+        }
+        ptr::copy_nonoverlapping(start as *const u8, loader as _, linked!(__head_end) - loader);
+        slice::from_raw_parts_mut(start as *mut u8, high_end - start)
+    };
+    // Each page is mapped twice at most. The pages under the disk are free as well.
+    let tables = high_end / (TABLE_ENTRIES / 2) + 3 * PAGE_BYTES;
+    let statics = linked!(__bss_end) - linked!(__bss_start);
+    let kept = tables + statics + SETTINGS.bytes() - (start - RING_START - RING_BYTES);
+    let Some(room) = memory.len().checked_sub(kept) else { fail_for_lack_of_memory() };
+    let (memory, scratch) = memory.split_at_mut(room);
+    // SAFETY: paging is off, the BIOS still has the interrupts, and it fills just these sectors.
+    let mut read = |sector, into: &mut [u8]| unsafe {
+        read_hard_disk(sector, into.len() / 512, into.as_mut_ptr());
+    };
+    Some(fat::load(&mut read, memory, scratch))
+}
+
+fn fail_for_lack_of_memory() -> ! {
+    // SAFETY: the unpacker lies under the ring, which is not used until memory is shared out.
+    unsafe { asm!("jmp fail_for_lack_of_memory", options(noreturn)) }
+}
+
 /// Mounts the disk, and then makes the zeroed statics. In that order, they can have the room that
 /// SB16.SYS and the free clusters took in the disk's copy.
 ///
@@ -52,11 +90,19 @@ pub struct Memory {
 ///
 /// Call this once, before any zeroed static is used, with the true ends of low and high memory.
 #[inline(always)] // see `main`
-pub unsafe fn share_out(low_end: usize, high_end: usize) -> Memory {
+pub unsafe fn share_out(
+    low_end: usize,
+    high_end: usize,
+    loaded: Option<Result<Loaded, disk::Error>>,
+) -> Memory {
     let mut spare_start = linked!(__disk_start);
     // SAFETY: this is RAM in which the linker script puts nothing.
     let copy = unsafe { slice::from_raw_parts_mut(spare_start as _, high_end - spare_start) };
-    let disk = Volume::mount(copy).map(|(disk, rest)| {
+    let mounted = match loaded {
+        Some(loaded) => loaded.map(|loaded| Volume::of_loaded(loaded, copy)),
+        None => Volume::mount(copy),
+    };
+    let disk = mounted.map(|(disk, rest)| {
         spare_start = rest.as_ptr().addr();
         disk
     });
@@ -71,8 +117,7 @@ pub unsafe fn share_out(low_end: usize, high_end: usize) -> Memory {
     // SAFETY: paging is off, and nothing else is in those pages.
     let mapped_end = unsafe { start_paging(&mut pages, high_end, statics) };
     let Some(end) = mapped_end.filter(|&end| end >= spare + COMPACT.bytes()) else {
-        // SAFETY: the unpacker lies under the ring, which has not been used yet.
-        unsafe { asm!("jmp fail_for_lack_of_memory", options(noreturn)) };
+        fail_for_lack_of_memory()
     };
     // SAFETY: these addresses are mapped to pages that nothing else has.
     Memory { disk, spare: unsafe { slice::from_raw_parts_mut(spare as _, end - spare) } }

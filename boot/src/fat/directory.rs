@@ -5,7 +5,7 @@ use core::slice;
 use yore::code_pages::CP437;
 
 use super::case::lowercase;
-use super::layout::{ENTRY_BYTES, word_at};
+use super::layout::{ENTRY_BYTES, long_at, word_at};
 
 const END_OF_DIRECTORY: u8 = 0;
 const DELETED: u8 = 0xE5;
@@ -16,6 +16,14 @@ const ATTRIBUTES: usize = 11;
 const VOLUME_LABEL: u8 = 0x08;
 const FOLDER: u8 = 0x10;
 const LONG_NAME_PART: u8 = 0x0F;
+
+/// The field of the time and date, which [`place`] takes over.
+const PLACE: usize = 22;
+const SIZE: usize = 28;
+/// The place of a file for which there was no memory.
+pub const LEFT_OUT: usize = u32::MAX as usize;
+/// The place of a file whose chain is broken.
+pub const NOWHERE: usize = LEFT_OUT - 1;
 
 /// Where the UTF-16 units lie in one part of a long name.
 const UNIT_OFFSETS: [usize; 13] = [1, 3, 5, 7, 9, 14, 16, 18, 20, 22, 24, 28, 30];
@@ -32,6 +40,8 @@ pub struct Entry {
     short_name: ShortName,
     is_folder: bool,
     pub(super) first_cluster: u16,
+    /// Where the contents lie in memory, if they were loaded from a hard disk.
+    pub(super) place: usize,
     pub(super) size: usize,
 }
 
@@ -62,6 +72,13 @@ impl Entry {
     }
 }
 
+/// Makes the entry at the start of `raw` say where its contents lie in memory.
+pub fn place(raw: &mut [u8], start: usize, bytes: usize) {
+    for (field, value) in [(PLACE, start), (SIZE, bytes)] {
+        raw[field..field + 4].copy_from_slice(&(value as u32).to_le_bytes());
+    }
+}
+
 /// The length of a directory, without the entries that have never been used.
 pub fn used_bytes(directory: &[u8]) -> usize {
     let entries = directory.chunks_exact(ENTRY_BYTES);
@@ -75,6 +92,10 @@ pub struct Entries<'a>(slice::Iter<'a, [u8; ENTRY_BYTES]>);
 impl<'a> Entries<'a> {
     pub fn new(directory: &'a [u8]) -> Self {
         Self(directory.as_chunks().0.iter())
+    }
+
+    pub fn bytes_left(&self) -> usize {
+        self.0.len() * ENTRY_BYTES
     }
 }
 
@@ -95,7 +116,8 @@ impl Iterator for Entries<'_> {
                     short_name: short_name(raw),
                     is_folder: raw[ATTRIBUTES] & FOLDER != 0,
                     first_cluster: word_at(raw, 26),
-                    size: u32::from_le_bytes([raw[28], raw[29], raw[30], raw[31]]) as usize,
+                    place: long_at(raw, PLACE),
+                    size: long_at(raw, SIZE),
                 });
             }
         }

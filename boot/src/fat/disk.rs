@@ -1,4 +1,4 @@
-//! The floppy as the screens see it. Its sounds play where they lie, if they can.
+//! The boot disk as the screens see it. Its sounds play where they lie, if they can.
 
 use sb16::engine::Engine;
 use sb16::sound::SoundFile;
@@ -16,7 +16,7 @@ impl Disk for Volume<'static> {
             for entry in self.entries(folder)? {
                 let (name, dos_name, bytes) = (entry.name(), entry.dos_name(), entry.size);
                 if Kind::of(name, entry.is_folder()) == Some(kind)
-                    && !self.chain(entry.first_cluster).starts_with(APPLE_DOUBLE)
+                    && !self.contents(&entry).starts_with(APPLE_DOUBLE)
                 {
                     visit(Listed { kind, name, dos_name, bytes });
                 }
@@ -27,6 +27,10 @@ impl Disk for Volume<'static> {
 
     fn has(&self, path: &str) -> bool {
         self.read(path) != Err(Error::NotFound)
+    }
+
+    fn notice(&self) -> &str {
+        &self.notice
     }
 
     fn read_text(&self, path: &str) -> Result<&'static [u8], Error> {

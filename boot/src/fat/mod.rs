@@ -1,37 +1,49 @@
-//! FAT12, read from a copy of the disk in memory.
+//! A FAT disk in memory, where every file is one slice and a sound can be played where it lies.
 //!
-//! Mounting moves the clusters of each file together, so that every file is one slice and a
-//! sound can be played where it lies.
+//! A floppy is copied whole, and mounting moves the clusters of each file together. A hard disk is
+//! [loaded](load()) file by file.
 
 mod case;
 mod directory;
 mod disk;
 mod layout;
+mod load;
 mod pack;
+
+use core::ops::Range;
 
 use directory::Entries;
 pub use directory::{Entry, Name};
 use layout::{Layout, Table};
+use load::Notice;
+pub use load::{Loaded, ReadSectors, load};
 use pack::Places;
 
 use crate::disk::Error;
 
 /// A mounted disk.
 pub struct Volume<'a> {
-    table: Table<'a>,
     root: &'a [u8],
-    clusters: &'a [u8],
+    data: &'a [u8],
+    /// A hard disk's entries need none to find their contents.
+    chains: Option<Chains<'a>>,
+    notice: Notice,
+}
+
+/// Where a floppy's clusters are.
+struct Chains<'a> {
+    table: Table<'a>,
     cluster_bytes: usize,
     places: Places,
 }
 
 impl<'a> Volume<'a> {
-    /// Mounts the disk that starts `memory`, and gives back the memory that its files do not fill.
+    /// Mounts the floppy that starts `memory`, and gives back the memory that its files do not fill.
     ///
     /// `memory` may end after the last allocated cluster or go on past the end of the disk.
     /// Free clusters may hold anything. The room of `SB16.SYS` and `SB16.EXE` is given back too.
     pub fn mount(memory: &'a mut [u8]) -> Result<(Self, &'a mut [u8]), Error> {
-        let layout = Layout::parse(memory).ok_or(Error::NotFat12)?;
+        let layout = Layout::fat12(memory).ok_or(Error::NotFat12)?;
         let Layout { fat, root, cluster_bytes, cluster_count } = layout;
         let entries = &memory[root.clone()];
         let root_bytes = directory::used_bytes(entries);
@@ -45,9 +57,17 @@ impl<'a> Volume<'a> {
         memory.copy_within(root.start..root.start + root_bytes, fat.end);
         memory.copy_within(root.end..root.end + packed_bytes, fat.end + root_bytes);
         let (kept, spare) = memory.split_at_mut(fat.end + root_bytes + packed_bytes);
-        let (root, clusters) = kept[fat.end..].split_at(root_bytes);
+        let (root, data) = kept[fat.end..].split_at(root_bytes);
         let table = Table::new(&kept[fat], cluster_count);
-        Ok((Self { table, root, clusters, cluster_bytes, places }, spare))
+        let chains = Some(Chains { table, cluster_bytes, places });
+        Ok((Self { root, data, chains, notice: Notice::new() }, spare))
+    }
+
+    /// Mounts what [`load()`] has put in `memory`, and gives back the rest.
+    pub fn of_loaded(loaded: Loaded, memory: &'a mut [u8]) -> (Self, &'a mut [u8]) {
+        let Loaded { root_bytes, bytes, notice } = loaded;
+        let (data, spare) = memory.split_at_mut(bytes);
+        (Self { root: &data[..root_bytes], data, chains: None, notice }, spare)
     }
 
     /// The contents of the file at `path`. Letter case is ignored, and `/` or `\` ends a folder.
@@ -57,7 +77,9 @@ impl<'a> Volume<'a> {
         if entry.is_folder() {
             return Err(Error::IsFolder);
         }
-        self.chain(entry.first_cluster).get(..entry.size).ok_or(Error::Damaged)
+        let is_left_out = self.chains.is_none() && entry.place == directory::LEFT_OUT;
+        let error = if is_left_out { Error::LeftOut } else { Error::Damaged };
+        self.contents(&entry).get(..entry.size).ok_or(error)
     }
 
     /// The files and folders in the folder at `path`; the root's path is empty.
@@ -73,20 +95,30 @@ impl<'a> Volume<'a> {
                 .ok_or(Error::NotFound)?;
             folder = match entry.first_cluster {
                 0 => self.root,
-                first => self.chain(first),
+                _ => self.contents(&entry),
             };
         }
         Ok(Entries::new(folder))
     }
 
+    /// As much of a file or folder as there is.
+    fn contents(&self, entry: &Entry) -> &'a [u8] {
+        let bytes = match &self.chains {
+            Some(chains) => chains.bytes_from(entry.first_cluster),
+            None => entry.place..entry.place.wrapping_add(entry.size),
+        };
+        self.data.get(bytes).unwrap_or(&[])
+    }
+}
+
+impl Chains<'_> {
     /// The clusters chained from `first`, for as long as they lie together.
-    fn chain(&self, first: u16) -> &'a [u8] {
-        let Some(start) = self.places.of(first) else { return &[] };
+    fn bytes_from(&self, first: u16) -> Range<usize> {
+        let Some(start) = self.places.of(first) else { return 0..0 };
         let count = (self.table.chain(first).zip(start..))
             .take_while(|&(cluster, place)| self.places.of(cluster) == Some(place))
             .count();
-        let bytes = start * self.cluster_bytes..(start + count) * self.cluster_bytes;
-        self.clusters.get(bytes).unwrap_or(&[])
+        start * self.cluster_bytes..(start + count) * self.cluster_bytes
     }
 }
 

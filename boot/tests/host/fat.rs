@@ -10,7 +10,7 @@ use crate::disk::{DISK_BYTES, append, disk};
 const FAT_START: usize = 512;
 
 /// Differs from cluster to cluster and from seed to seed.
-fn pattern(seed: usize, length: usize) -> Vec<u8> {
+pub fn pattern(seed: usize, length: usize) -> Vec<u8> {
     (0..length).map(|index| (index % 251 + index / 251 + 37 * seed) as u8).collect()
 }
 

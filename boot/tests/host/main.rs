@@ -2,6 +2,7 @@
 
 mod disk;
 mod fat;
+mod fat_load;
 mod pc;
 mod pitch;
 mod profile;

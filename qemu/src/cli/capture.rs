@@ -8,8 +8,8 @@ use anyhow::Result;
 use crate::capture::{self, Capture, Emulator};
 use crate::disk::contents::Contents;
 use crate::disk::fit::Choices;
-use crate::disk::floppy::Geometry;
-use crate::disk::read;
+use crate::disk::medium::Medium;
+use crate::disk::{hard_disk, read};
 use crate::emulator::{Card, Cpu, DEFAULT_TIMEOUT};
 use crate::host::output::{self, Output};
 use crate::host::{progress, terminal};
@@ -46,11 +46,19 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> Result<()> {
     let (image, megabytes) = match &args.disk {
-        Some(path) => (read::image(path)?, LEAST_MEGABYTES),
+        Some(path) => {
+            let image = read::image(path)?;
+            let partition = hard_disk::partition_of(&image).map_or(0, <[u8]>::len);
+            (image, LEAST_MEGABYTES + (partition >> 20))
+        }
         None => {
             let contents = Contents::gather(&[], args.scene.as_deref())?;
-            let disk =
-                contents.build(Geometry::KB_1440, Choices { no_demo: true, ..<_>::default() })?;
+            let choices = Choices { no_demo: true, ..<_>::default() };
+            let medium = match args.emulator {
+                Emulator::Qemu => contents.smallest_medium(choices)?,
+                _ => Medium::FLOPPY,
+            };
+            let disk = contents.build(medium, choices)?;
             super::files::warn_about_memory(&disk);
             (disk.image, disk.megabytes)
         }

@@ -1,4 +1,4 @@
-//! What `run` and `image` share: the files for the floppy.
+//! What `run` and `image` share: the files for the disk.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::disk::contents::{Contents, Disk};
 use crate::disk::fit::Choices;
-use crate::disk::floppy::Geometry;
+use crate::disk::medium::Medium;
 use crate::host::terminal;
 use crate::kernel::memory::{LEAST_MEGABYTES, MOST_MEGABYTES};
 
@@ -24,12 +24,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn build(&self, geometry: Geometry) -> Result<Disk> {
-        Contents::gather(&self.files, self.autorun.as_deref())?.build(geometry, self.choices)
+    /// Puts the files on the medium that `choose` picks for them.
+    pub fn build(&self, choose: impl FnOnce(&Contents, Choices) -> Result<Medium>) -> Result<Disk> {
+        let contents = Contents::gather(&self.files, self.autorun.as_deref())?;
+        contents.build(choose(&contents, self.choices)?, self.choices)
     }
 }
 
-/// Says what fills the floppy.
+/// Says what fills the disk.
 pub fn report(disk: &Disk) -> Result<()> {
     terminal::say(&disk.usage)?;
     warn_about_memory(disk);
@@ -39,8 +41,6 @@ pub fn report(disk: &Disk) -> Result<()> {
 pub fn warn_about_memory(&Disk { least_megabytes: megabytes, .. }: &Disk) {
     if megabytes > LEAST_MEGABYTES {
         let beyond = if megabytes > MOST_MEGABYTES { ", more than the kernel can use" } else { "" };
-        terminal::warn(format!(
-            "once decoded, the sounds need a PC with {megabytes} MB of memory{beyond}"
-        ));
+        terminal::warn(format!("the sounds need a PC with {megabytes} MB of memory{beyond}"));
     }
 }

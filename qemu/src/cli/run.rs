@@ -1,4 +1,4 @@
-//! `sb16 run`: the floppy on the desktop or, where there is none, into files.
+//! `sb16 run`: the disk on the desktop or, where there is none, into files.
 
 use std::env;
 use std::ffi::OsString;
@@ -8,8 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::audio::convert;
-use crate::disk::contents::Disk;
-use crate::disk::floppy::Geometry;
+use crate::disk::contents::{Contents, Disk};
 use crate::emulator::Qemu;
 use crate::host::{output, temporary, terminal};
 use crate::{capture, disk, kernel, scene};
@@ -39,7 +38,7 @@ pub struct Args {
 
 pub fn execute(Args { mut disk, gdb, qemu_args }: Args) -> Result<()> {
     disk.autorun = disk.autorun.or_else(|| scene_to_play(&disk.files));
-    let disk = disk.build(Geometry::KB_1440)?;
+    let disk = disk.build(Contents::smallest_medium)?;
     super::files::report(&disk)?;
     boot(&disk, gdb, &qemu_args)
 }

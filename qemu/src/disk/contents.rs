@@ -1,4 +1,4 @@
-//! What goes on a floppy: the files given, the sounds that their scenes name, and the demo.
+//! What goes on a disk: the files given, the sounds that their scenes name, and the demo.
 //! The same goes in a folder for DOS.
 
 use std::path::{Path, PathBuf};
@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use sb16::scene::Scene;
 
-use super::AUTORUN;
 use super::fit::Choices;
-use super::floppy::{self, Geometry, Room};
+use super::medium::{Medium, Room};
 use super::usage::{Usage, describe};
+use super::{AUTORUN, hard_disk};
 use crate::audio::convert::{self, Budget, OverBudget, Shrink};
 use crate::host::file::{File, find, same_name};
 use crate::host::{input, interrupt, terminal};
-use crate::kernel::memory;
+use crate::kernel::{SYSTEM_FILE, memory};
 use crate::scene::{self, Piece};
 use crate::{demo, dos};
 
@@ -30,7 +30,7 @@ pub struct Contents {
     fixed_rates: Vec<String>,
 }
 
-/// A finished floppy.
+/// A finished disk.
 pub struct Disk {
     /// Its bytes.
     pub image: Vec<u8>,
@@ -94,12 +94,33 @@ impl Contents {
         Budget::beside(&self.files, "").check()
     }
 
-    /// A bootable floppy. If the files do not fit, the error says which choices would make them.
-    pub fn build(&self, geometry: Geometry, choices: Choices) -> Result<Disk> {
+    /// The 1.44 MB floppy if the files fit on it, and otherwise a hard disk that just holds them.
+    pub fn smallest_medium(&self, choices: Choices) -> Result<Medium> {
+        let demo = if choices.no_demo { Vec::new() } else { demo::files()? };
+        let room =
+            Medium::FLOPPY.room_beside(self.files.iter().chain(&demo).map(|file| &*file.name));
+        let fits = room.is_ok_and(|room| self.forecast(room, &demo, choices).excess() == 0);
+        Ok(if fits { Medium::FLOPPY } else { Medium::HardDisk(self.megabytes_needed(choices)) })
+    }
+
+    /// The size of a hard disk that holds the files.
+    pub fn megabytes_needed(&self, choices: Choices) -> usize {
+        /// The kernel's megabyte, the FATs, the demo and `SB16.EXE`.
+        const OTHER_MEGABYTES: usize = 3;
+        /// What a file can lose in its last cluster and in a folder of its own.
+        const SLACK: usize = 32 << 10;
+        let size = |file| self.allowed(choices.shrink, file).size_of(file) + SLACK;
+        let megabytes = self.files.iter().map(size).sum::<usize>().div_ceil(1 << 20);
+        (megabytes + OTHER_MEGABYTES)
+            .clamp(*hard_disk::MEGABYTES.start(), *hard_disk::MEGABYTES.end())
+    }
+
+    /// A bootable disk. If the files do not fit, the error says which choices would make them.
+    pub fn build(&self, medium: Medium, choices: Choices) -> Result<Disk> {
         let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
         give_way(&mut demo, &self.files);
-        let room = Room::beside(geometry, self.files.iter().chain(&demo).map(|file| &*file.name))?;
-        self.check_fit(room, &demo, choices)?;
+        let room = medium.room_beside(self.files.iter().chain(&demo).map(|file| &*file.name))?;
+        self.check_fit(medium, room, &demo, choices)?;
 
         let mut files = self.shrunk(choices.shrink)?;
         let decoded_bytes = self.most_decoded(&files);
@@ -111,12 +132,19 @@ impl Contents {
         give_way(&mut demo, &files);
         usage.add(DEMO_LABEL.into(), demo.iter().map(|file| file.bytes.len()));
         files.extend(demo);
-        let [least_megabytes, megabytes] = memory::megabytes_for(usage.bytes() + decoded_bytes)?;
+        // The kernel takes back the room of its own file.
+        let file_bytes = usage.bytes() - if room.has_kernel { SYSTEM_FILE.len() } else { 0 };
+        let [compact, megabytes] = memory::megabytes_for(file_bytes + decoded_bytes)?;
+        let least_megabytes = match medium {
+            Medium::Floppy(_) => compact,
+            // Its files are read only as far as they leave room for the full engine.
+            Medium::HardDisk(_) => compact.max(memory::megabytes_for(file_bytes)?[1]),
+        };
         if !choices.no_demo {
-            add_dos_program(geometry, &mut files, &mut usage);
+            add_dos_program(medium, &mut files, &mut usage);
         }
         Ok(Disk {
-            image: floppy::build_as(geometry, &files)?,
+            image: medium.build(&files)?,
             usage: usage.to_string(),
             megabytes,
             least_megabytes,
@@ -139,26 +167,30 @@ impl Contents {
     }
 
     /// Works from sizes alone, so that a refusal comes before any resampling.
-    fn check_fit(&self, room: Room, demo: &[File], choices: Choices) -> Result<()> {
-        let forecast = |Choices { no_demo, shrink }| {
-            let mut usage = Usage::of(room);
-            for file in &self.files {
-                let is_converted =
-                    convert::is_wav(file) && !same_name(&file.name, &convert::wav_name(&file.name));
-                let label =
-                    format!("{}{}", file.name, if is_converted { ", as a WAV" } else { "" });
-                usage.add(label, [self.allowed(shrink, file).size_of(file)]);
-            }
-            usage.add(DEMO_LABEL.into(), demo.iter().filter(|_| !no_demo).map(|f| f.bytes.len()));
-            usage
-        };
-        let usage = forecast(choices);
+    fn check_fit(&self, medium: Medium, room: Room, demo: &[File], choices: Choices) -> Result<()> {
+        let usage = self.forecast(room, demo, choices);
         let excess @ 1.. = usage.excess().div_ceil(1024) else { return Ok(()) };
-        let advice = match &choices.remedies(|other| forecast(other).excess() == 0)[..] {
+        let larger = match medium {
+            Medium::Floppy(_) => "A CD holds more, as does `sb16 image --format hd`.",
+            Medium::HardDisk(_) => "Without --size, the disk is as large as they need.",
+        };
+        let advice = match &choices.remedies(|it| self.forecast(room, demo, it).excess() == 0)[..] {
             [] => "No option makes them fit: shorten the largest, or leave some off.".into(),
             ways => format!("To make them fit, add one of these lines:\n  {}", ways.join("\n  ")),
         };
-        bail!("the files are {excess} KB too big for the floppy\n{usage}\n{advice}")
+        bail!("the files are {excess} KB too big for {medium}\n{usage}\n{larger}\n{advice}")
+    }
+
+    fn forecast(&self, room: Room, demo: &[File], Choices { no_demo, shrink }: Choices) -> Usage {
+        let mut usage = Usage::of(room);
+        for file in &self.files {
+            let is_converted =
+                convert::is_wav(file) && !same_name(&file.name, &convert::wav_name(&file.name));
+            let label = format!("{}{}", file.name, if is_converted { ", as a WAV" } else { "" });
+            usage.add(label, [self.allowed(shrink, file).size_of(file)]);
+        }
+        usage.add(DEMO_LABEL.into(), demo.iter().filter(|_| !no_demo).map(|f| f.bytes.len()));
+        usage
     }
 
     /// As much of `shrink` as may be done to `file`.
@@ -179,12 +211,12 @@ impl Contents {
 }
 
 /// Adds it if there is room. It is listed next to the kernel, where the loader looks for it to pass it by.
-fn add_dos_program(geometry: Geometry, files: &mut Vec<File>, usage: &mut Usage) {
+fn add_dos_program(medium: Medium, files: &mut Vec<File>, usage: &mut Usage) {
     let mut program = dos::files();
     program.retain(|file| find(files, &file.name).is_none());
     let sizes = Vec::from_iter(program.iter().map(|file| file.bytes.len()));
     program.extend_from_slice(files);
-    if floppy::build_as(geometry, &program).is_ok() {
+    if medium.holds(&program) {
         usage.add("SB16.EXE, for DOS".into(), sizes);
         *files = program;
     } else {

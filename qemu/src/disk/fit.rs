@@ -1,4 +1,4 @@
-//! The options that make files fit the floppy, and which of them to suggest.
+//! The options that make files fit the disk, and which of them to suggest.
 
 use crate::audio::convert::Shrink;
 

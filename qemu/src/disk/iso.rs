@@ -1,7 +1,9 @@
-//! Bootable CD images: ISO 9660 with one file, a floppy image that El Torito has the BIOS boot as
-//! drive A. The same floppy always gives the same bytes.
+//! Bootable CD images: ISO 9660 with one file, an image that El Torito has the BIOS boot as a
+//! floppy or a hard disk. The same image always gives the same bytes.
 
 use anyhow::{Result, bail};
+
+use super::hard_disk;
 
 const SECTOR_BYTES: usize = 2048;
 const VOLUME_NAME: &[u8] = b"SB16";
@@ -17,24 +19,25 @@ const BOOT_CATALOG: u32 = 19;
 const LITTLE_ENDIAN_PATHS: u32 = 20;
 const BIG_ENDIAN_PATHS: u32 = 21;
 const ROOT: u32 = 22;
-const FLOPPY: u32 = 23;
+const DISK: u32 = 23;
 
 /// The names under which a folder lists itself and its parent.
 const ITSELF: &[u8] = &[0];
 const PARENT: &[u8] = &[1];
 const PATH_TABLE_BYTES: u32 = 10;
+const HARD_DISK_EMULATION: u8 = 4;
 
-/// Makes a CD image that boots the 1.2 or 1.44 MB image `floppy`.
-pub fn build(floppy: &[u8]) -> Result<Vec<u8>> {
-    let emulation = match floppy.len() {
+/// Makes a CD image that boots `disk`: a hard disk, or a 1.2 or 1.44 MB floppy.
+pub fn build(disk: &[u8]) -> Result<Vec<u8>> {
+    let emulation = match disk.len() {
+        _ if hard_disk::partition_of(disk).is_some() => HARD_DISK_EMULATION,
         1_228_800 => 1,
         1_474_560 => 2,
         _ => bail!("a CD can boot only a 1.2 or 1.44 MB floppy image"),
     };
-    let floppy_bytes = u32::try_from(floppy.len())?;
-    let sectors = FLOPPY + floppy_bytes.div_ceil(SECTOR_BYTES as u32) + PADDING_SECTORS;
-    let root =
-        [root_record(ITSELF), root_record(PARENT), record(FILE_NAME, FLOPPY, floppy_bytes, 0)];
+    let disk_bytes = u32::try_from(disk.len())?;
+    let sectors = DISK + disk_bytes.div_ceil(SECTOR_BYTES as u32) + PADDING_SECTORS;
+    let root = [root_record(ITSELF), root_record(PARENT), record(FILE_NAME, DISK, disk_bytes, 0)];
 
     let mut image = vec![0; sectors as usize * SECTOR_BYTES];
     for (sector, bytes) in [
@@ -45,7 +48,7 @@ pub fn build(floppy: &[u8]) -> Result<Vec<u8>> {
         (LITTLE_ENDIAN_PATHS, &[&[1, 0], &ROOT.to_le_bytes()[..], &[1, 0]].concat()),
         (BIG_ENDIAN_PATHS, &[&[1, 0], &ROOT.to_be_bytes()[..], &[0, 1]].concat()),
         (ROOT, &root.concat()),
-        (FLOPPY, floppy),
+        (DISK, disk),
     ] {
         put(&mut image, sector as usize * SECTOR_BYTES, bytes);
     }
@@ -92,8 +95,11 @@ fn boot_catalog(emulation: u8) -> [u8; 64] {
     put(&mut catalog, 30, &[0x55, 0xAA]);
     // The default entry: load one sector at the usual address.
     put(&mut catalog, 32, &[BOOTABLE, emulation]);
+    if emulation == HARD_DISK_EMULATION {
+        catalog[36] = hard_disk::FAT16;
+    }
     catalog[38] = 1;
-    put(&mut catalog, 40, &FLOPPY.to_le_bytes());
+    put(&mut catalog, 40, &DISK.to_le_bytes());
     catalog
 }
 

@@ -1,4 +1,4 @@
-//! What is on a floppy image.
+//! What is on a disk image.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -6,16 +6,18 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use fatfs::{FileSystem, FsOptions};
 
-use super::{AUTORUN, DEMO};
+use super::{AUTORUN, DEMO, hard_disk};
 use crate::audio::convert;
 use crate::host::input;
 use crate::host::terminal::shown;
 use crate::scene::Piece;
 
-/// Reads a floppy image from the host.
+/// Reads a floppy's or a hard disk's image from the host.
 pub fn image(path: &Path) -> Result<Vec<u8>> {
     let image = input::read(path)?;
-    mount(&image).with_context(|| format!("{} is not a FAT floppy image", shown(path)))?;
+    mount(&image).with_context(|| {
+        format!("{} is not a FAT floppy image or one of `--format hd`", shown(path))
+    })?;
     Ok(image)
 }
 
@@ -44,11 +46,14 @@ pub fn boot_scene(image: &[u8]) -> Result<Piece> {
 }
 
 fn mount(image: &[u8]) -> Result<FileSystem<Cursor<Vec<u8>>>> {
-    check_parameters(image)?;
-    Ok(FileSystem::new(Cursor::new(image.to_vec()), FsOptions::new())?)
+    let volume = match hard_disk::partition_of(image) {
+        Some(partition) => partition,
+        None => check_parameters(image).map(|()| image)?,
+    };
+    Ok(FileSystem::new(Cursor::new(volume.to_vec()), FsOptions::new())?)
 }
 
-/// Names the field of the BIOS parameter block that the boot sector or the kernel would refuse.
+/// Names the field of a floppy's BIOS parameter block that the boot sector or the kernel would refuse.
 fn check_parameters(image: &[u8]) -> Result<()> {
     let sector: &[u8; 512] = image.first_chunk().context("it is shorter than a sector")?;
     let byte = |offset: usize| u16::from(sector[offset]);

@@ -1,4 +1,4 @@
-//! Fits as many files as it has entries into a floppy's root folder.
+//! Fits as many files as it has entries into a disk's root folder.
 //!
 //! `fatfs` gives every file a long name, which takes a second entry. So it works on an image whose
 //! root is too wide, and the entries that are needed are then moved into one of the true size.
@@ -19,6 +19,7 @@ const FAT_COUNT: usize = 16;
 const ROOT_ENTRIES: usize = 17;
 const TOTAL_SECTORS: usize = 19;
 const FAT_SECTORS: usize = 22;
+const LONG_TOTAL_SECTORS: usize = 32;
 const LABEL: Range<usize> = 43..54;
 
 // Places and values in an entry.
@@ -28,7 +29,7 @@ const LONG_NAME_PART: u8 = 0x0F;
 const LAST_AND_FIRST_PART: u8 = 0x41;
 const LONG_NAME_UNITS: [usize; 13] = [1, 3, 5, 7, 9, 14, 16, 18, 20, 22, 24, 28, 30];
 
-pub const FULL: &str = "the floppy's root has room for no more names";
+pub const FULL: &str = "the disk's root has room for no more names";
 pub const ADVICE: &str = "use folders, names of 8.3 letters, or --no-demo";
 
 type Entry = [u8; ENTRY_BYTES];
@@ -89,10 +90,15 @@ fn place(image: &[u8]) -> Range<usize> {
 /// Clusters are numbered from the root's end, so its size can change under them.
 fn replace(image: &mut Vec<u8>, root: Vec<u8>) {
     let entries = root.len() / ENTRY_BYTES;
-    image.splice(place(image), root);
-    for (at, value) in [(ROOT_ENTRIES, entries), (TOTAL_SECTORS, image.len() / SECTOR_BYTES)] {
-        image[at..at + 2].copy_from_slice(&(value as u16).to_le_bytes());
-    }
+    let old = place(image);
+    let long_total = word(image, LONG_TOTAL_SECTORS) | word(image, LONG_TOTAL_SECTORS + 2) << 16;
+    let total = word(image, TOTAL_SECTORS).max(long_total) + root.len() / SECTOR_BYTES
+        - old.len() / SECTOR_BYTES;
+    image.splice(old, root);
+    let (short, long) = u16::try_from(total).map_or((0, total as u32), |short| (short, 0));
+    image[ROOT_ENTRIES..][..2].copy_from_slice(&(entries as u16).to_le_bytes());
+    image[TOTAL_SECTORS..][..2].copy_from_slice(&short.to_le_bytes());
+    image[LONG_TOTAL_SECTORS..][..4].copy_from_slice(&long.to_le_bytes());
 }
 
 fn word(bytes: &[u8], at: usize) -> usize {

@@ -1,4 +1,4 @@
-//! The table of what fills a floppy.
+//! The table of what fills a disk.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -6,7 +6,7 @@ use std::fmt;
 use sb16::sound::SoundFile;
 
 use super::File;
-use super::floppy::Room;
+use super::medium::Room;
 
 /// What is to go into the room beside the kernel.
 pub(super) struct Usage {
@@ -17,8 +17,9 @@ pub(super) struct Usage {
 
 impl Usage {
     pub fn of(room: Room) -> Self {
-        let kernel = (room.total_bytes - room.free_bytes, "SB16.SYS, the kernel".into());
-        Self { room, rows: vec![kernel] }
+        let label = if room.has_kernel { "SB16.SYS, the kernel" } else { "folders" };
+        let taken = Some(room.total_bytes - room.free_bytes).filter(|&bytes| bytes > 0);
+        Self { room, rows: Vec::from_iter(taken.map(|bytes| (bytes, label.into()))) }
     }
 
     /// Adds one row for files of these sizes, unless there are none.

@@ -15,6 +15,7 @@ use super::process::{Process, Program};
 use super::qmp::Qmp;
 use super::{Cpu, DEFAULT_TIMEOUT, Guest};
 use crate::audio::Audio;
+use crate::disk::hard_disk;
 use crate::host::{temporary, terminal};
 use crate::kernel::log::Log;
 use crate::kernel::memory::{LEAST_MEGABYTES, MOST_MEGABYTES};
@@ -60,7 +61,7 @@ pub struct Qemu<'a> {
 }
 
 impl<'a> Qemu<'a> {
-    /// Boots a copy of the floppy image `disk`.
+    /// Boots a copy of the image `disk`, in a floppy drive or as an IDE disk.
     pub fn new(disk: &'a [u8]) -> Self {
         Self {
             disk,
@@ -94,7 +95,7 @@ impl<'a> Qemu<'a> {
 
     /// Fits this much memory in place of 4 MB, up to what the kernel can use.
     pub fn memory(self, megabytes: usize) -> Self {
-        Self { megabytes: megabytes.min(MOST_MEGABYTES + 1), ..self }
+        Self { megabytes: megabytes.min(MOST_MEGABYTES), ..self }
     }
 
     /// Leaves out the serial port, and with it the log.
@@ -165,8 +166,10 @@ impl<'a> Qemu<'a> {
         let mut qemu = QEMU.command();
         qemu.args(["-nodefaults", "-name", "sb16", "-cpu", cpu, "-vga", "std"]);
         qemu.args(["-m", &self.megabytes.to_string()]);
-        qemu.args(["-boot", "a", "-drive"]);
-        qemu.arg(format!("if=floppy,format=raw,file.filename={folder}/{DISK}"));
+        let is_hard_disk = hard_disk::partition_of(self.disk).is_some();
+        let (drive, interface) = if is_hard_disk { ("c", "ide") } else { ("a", "floppy") };
+        qemu.args(["-boot", drive, "-drive"]);
+        qemu.arg(format!("if={interface},format=raw,file.filename={folder}/{DISK}"));
         if self.serial {
             qemu.args(["-chardev", &format!("file,id=log,path={folder}/{SERIAL}")]);
             qemu.args(["-serial", "chardev:log"]);

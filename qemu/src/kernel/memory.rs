@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use object::{Object, ObjectSymbol};
 use sb16::sound::SoundFile;
 
-use super::{ELF, SYSTEM_FILE};
+use super::ELF;
 
 /// The memory of the smallest PC.
 pub const LEAST_MEGABYTES: usize = 4;
 /// The most memory that the kernel uses.
-pub const MOST_MEGABYTES: usize = 15;
+pub const MOST_MEGABYTES: usize = 1024;
 
 /// The memory that the kernel decodes a file into, and unrolls its loop into.
 pub fn decoded_bytes(file: &[u8]) -> usize {
@@ -28,8 +28,12 @@ pub fn megabytes_for(bytes: usize) -> Result<[usize; 2]> {
         let symbol = elf.symbol_by_name(name).with_context(|| format!("the kernel has no {name}"));
         symbol.map(|symbol| symbol.address() as usize)
     };
-    // The kernel takes back the room of its own file.
-    let taken = (bytes - SYSTEM_FILE.len()).saturating_add(value("__memory_kept")? + RESERVED);
+    // Page tables take a 512th of the memory.
+    let taken = bytes.saturating_add(bytes / 500 + value("__memory_kept")? + RESERVED);
     let engines = [value("__compact_engine_bytes")?, value("__full_engine_bytes")?];
-    Ok(engines.map(|engine| taken.saturating_add(engine).div_ceil(1 << 20).max(LEAST_MEGABYTES)))
+    Ok(engines.map(|engine| match taken.saturating_add(engine).div_ceil(1 << 20) {
+        // The sixteenth megabyte is used only if there are more.
+        16 => 17,
+        megabytes => megabytes.max(LEAST_MEGABYTES),
+    }))
 }

@@ -17,6 +17,10 @@ struct Aligned<T: ?Sized>(T);
 pub(crate) const BOOT_SECTOR: &[u8; 512] =
     include_bytes!(concat!(env!("OUT_DIR"), "/boot-sector.bin"));
 
+/// What comes before [`SYSTEM_FILE`] on a hard disk, with a blank partition table.
+pub(crate) const HARD_DISK_START: &[u8] =
+    include_bytes!(concat!(env!("OUT_DIR"), "/hard-disk.bin"));
+
 /// The loader and the kernel, as the file that the boot sector looks for. It is also a
 /// Multiboot kernel.
 pub const SYSTEM_FILE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sb16.sys"));

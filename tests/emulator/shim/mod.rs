@@ -1,7 +1,7 @@
 //! An awkward BIOS, made of QEMU's and the option ROM in rom.s.
 //!
-//! Whatever its settings, it refuses all but resets and reads within a track and a 64 KB page, has
-//! no E820, and comes back from each disk call with every register spoilt and A20 shut.
+//! Whatever its settings, it refuses all but resets, the geometry, and reads within a track and a
+//! 64 KB page. It has no E820, and comes back from each read with every register spoilt and A20 shut.
 
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -91,7 +91,11 @@ on_disk_call:
     pop bp
     je 2f
     jump_far real_disk
-2:  test ah, ah
+2:  cmp ah, 8  // the geometry
+    jne 2f
+    jump_far real_disk
+2:  mov cs:[drive], dl
+    test ah, ah
     jnz read
     log 'Z'
     mov byte ptr cs:[needs_reset], 0
@@ -105,8 +109,10 @@ spoil_and_return:
     or [bp + 4], al
     mov bh, ah
     call16 shut_a20
+    cmp byte ptr cs:[drive], 0  // a hard disk is still read once the kernel runs
+    js 2f
     call16 watch_ports
-    mov eax, 0xDEADBEEF
+2:  mov eax, 0xDEADBEEF
     .irp register, ecx, edx, esi, edi, ebp
     mov \register, eax
     .endr
@@ -122,6 +128,8 @@ read:
     jne refuse
 
     // The last sector must be within the track, as the diskette table gives it.
+    test dl, dl
+    js 2f
     xor si, si
     mov ds, si
     lds si, [DISKETTE_TABLE_VECTOR]
@@ -132,7 +140,7 @@ read:
     ja refuse
 
     // The last byte must be in the first one's 64 KB page.
-    mov si, es
+2:  mov si, es
     shl si, 4
     add si, bx
     movzx di, al
@@ -269,6 +277,7 @@ write_log:
 real_debug:      .long 0
 real_disk:       .long 0
 real_system:     .long 0
+drive:           .byte 0
 needs_reset:     .byte 0
 failures_so_far: .space 80 * 2
 .org 1024
