@@ -40,15 +40,10 @@ SECTIONS {
     .loader.data  : { KEEP(*(.loader.data)) }
     __loader_end = ALIGN(16);
 
-    /* The stack grows down from the kernel, over the loader. */
-    . = 0x11000;
-    __kernel_start = .;
-    .text   : { *(.text .text.*) }
-    __code_end = ALIGN(2);
-    /* Sorting keeps text apart from tables, which packs better. */
-    .rodata : { *(SORT_BY_ALIGNMENT(.rodata*)) }
-    .data   : { *(.data .data.* .got .got.*) }
-    __kernel_end = ALIGN(16);
+    /* The stack grows down over the loader. Above it is the unpacker's scratch memory. */
+    __stack_top = 0x14000;
+    __operands = __stack_top;
+    __operands_end = __operands + 512K;
 
     /* SB16.SYS is loaded whole at 1 MB: the loader, the unpacker, the packed kernel. */
     . = 0x100000;
@@ -62,10 +57,15 @@ SECTIONS {
     .lzma.text : { KEEP(*(.lzma.text)) }
     __packed_parts = .;
 
-    /* While the kernel is unpacked, its operands lie between SB16.SYS and the disk. */
-    __operands = 0x100000 + 256K;
-    __operands_end = 0x100000 + 512K;
-    __disk_start = __operands_end;
+    . = 0x100000 + 256K;
+    __kernel_start = .;
+    .text : AT(ADDR(.text)) { *(.text .text.*) }
+    __code_end = ALIGN(2);
+    /* Sorting keeps text apart from tables, which packs better. */
+    .rodata : { *(SORT_BY_ALIGNMENT(.rodata*)) }
+    .data   : { *(.data .data.* .got .got.*) }
+    __kernel_end = ALIGN(16);
+    __disk_start = ALIGN(4K);
 
     /* Above all the memory that is used: pc/memory.rs maps free pages here. */
     .bss MOST_MEMORY (NOLOAD) : {
@@ -91,10 +91,10 @@ packed_kernel_end_in_head =
 __hard_disk_mark = 0x36314253;
 
 ASSERT(__head_end <= 0x8800, "the head of SB16.SYS runs into the loader's track buffer")
-ASSERT(__kernel_end <= LEAST_LOW_END, "the kernel's code does not fit below 640 KB")
 
 /* A PC's memory, less this, is left for files, the engine and decoded sounds. */
-__memory_kept = ALIGN(ABSOLUTE(__kernel_end), 4K) + (1M - LEAST_LOW_END)
+__memory_kept = __stack_top + (1M - LEAST_LOW_END) + ABSOLUTE(__disk_start) - ABSOLUTE(__kernel_start)
     + DMA_RING + ALIGN(SIZEOF(.bss), 4K) + PAGE_TABLES;
 ASSERT(__memory_kept + __compact_engine_bytes + FULL_DISK <= LEAST_HIGH_END,
        "the kernel's code, statics and engine leave no room for a full disk in 4 MB")
+ASSERT(__disk_start + 1440K <= LEAST_HIGH_END, "a floppy cannot be copied in after the kernel in 4 MB")

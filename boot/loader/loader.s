@@ -198,7 +198,7 @@ reset_display:
 // Fails unless there is room for the kernel, and memory up to address EAX.
 check_memory:
     mov si, offset .Llittle_low_memory
-    cmp dword ptr [low_memory_end], offset __kernel_end
+    cmp dword ptr [low_memory_end], offset __operands_end
     jb fail
     mov si, offset .Llittle_memory
     cmp eax, [high_memory_end]
@@ -275,7 +275,7 @@ check_memory:
     call16 .Lfat_entry
     cmp ax, 2
     jb fail_damaged
-    cmp edi, offset __disk_start  // the chain is a loop
+    cmp edi, offset __kernel_start  // the chain is a loop
     jae fail_damaged
     cmp ax, offset BAD_CLUSTER
     jb .Lnext_cluster

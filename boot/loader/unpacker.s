@@ -1,4 +1,4 @@
-// The unpacker: checks the packed kernel, unpacks it below 640 KB and enters it. It runs at 1 MB
+// The unpacker: checks the packed kernel, unpacks it and enters it. It runs at 1 MB
 // in protected mode, with no BIOS, after our loader or a Multiboot one.
 
 .pushsection .unpacker.text, "ax"
@@ -17,7 +17,7 @@ unpack:
     cmp edx, [packed_kernel_checksum]
     jne fail_without_bios
 
-    mov esp, offset __kernel_start - 4
+    mov esp, offset __stack_top - 4
     push ebx
     push ebp
     call decode_kernel

@@ -8,6 +8,7 @@ STATED_BYTES = 2048K;
 SECTIONS {
     /* The stack grows down from the code. The unpacker knows these names from the kernel. */
     . = 0x11000;
+    __stack_top = .;
     __kernel_start = .;
     .text   : { *(.text .text.*) }
     __code_end = ALIGN(2);

@@ -26,8 +26,8 @@ impl Image {
         let mut memory = linked.memory.clone();
         memory.copy_within(loader, head.start);
         let packed = [&memory[decoder], &linked.packed()?].concat();
-        let is_clear = head.end + packed.len() <= address("__operands")?;
-        ensure!(is_clear, "move __operands up in boot/kernel.ld");
+        let is_clear = head.end + packed.len() <= address("__kernel_start")?;
+        ensure!(is_clear, "move __kernel_start up in boot/kernel.ld");
 
         let store = |memory: &mut [u8], name: &str, bytes: &[u8]| {
             address(name).map(|start| memory[start..][..bytes.len()].copy_from_slice(bytes))

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use iced_x86::{Code, Decoder, DecoderOptions, Register};
-use object::{Object, ObjectSection};
+use object::{Object, ObjectSection, ObjectSymbol};
 
 const LARGE_FRAME_BYTES: u64 = 4 * 1024;
 /// For the small frames, an interrupt's among them, and the BIOS's data at the bottom of memory.
@@ -18,14 +18,14 @@ pub fn check(elf: &object::File) -> Result<()> {
         .filter(|&(_, bytes)| bytes >= LARGE_FRAME_BYTES)
         .collect();
 
-    // The stack grows down from the start of the code.
-    let room = text.address() - RESERVE_BYTES;
+    let room =
+        elf.symbol_by_name("__stack_top").context("no __stack_top")?.address() - RESERVE_BYTES;
     let total: u64 = frames.iter().map(|(_, bytes)| bytes).sum();
     let list = frames.iter().map(|(address, bytes)| format!("\n  {address:#x}: {bytes} bytes"));
     ensure!(
         total <= room,
         "the kernel's large stack frames take {total} bytes, and there is room for {room}; \
-         move a value to a static, or the kernel up in boot/kernel.ld:{}",
+         move a value to a static, or __stack_top up in boot/kernel.ld:{}",
         list.collect::<String>()
     );
     Ok(())

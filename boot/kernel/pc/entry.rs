@@ -40,7 +40,7 @@ global_asm!(
     "    mov fs, eax",
     "    mov gs, eax",
     "    mov ss, eax",
-    "    mov esp, offset __kernel_start - 8",
+    "    mov esp, offset __stack_top - 8",
     "    cld",
     "    push ebp",
     "    push ebx",

@@ -65,10 +65,13 @@ pub unsafe fn load_hard_disk(high_end: usize) -> Option<Result<Loaded, disk::Err
         ptr::copy_nonoverlapping(start as *const u8, loader as _, linked!(__head_end) - loader);
         slice::from_raw_parts_mut(start as *mut u8, high_end - start)
     };
-    // Each page is mapped twice at most. The pages under the disk are free as well.
+    // Each page is mapped twice at most. Most pages under the kernel are free as well.
     let tables = high_end / (TABLE_ENTRIES / 2) + 3 * PAGE_BYTES;
     let statics = linked!(__bss_end) - linked!(__bss_start);
-    let kept = tables + statics + SETTINGS.bytes() - (start - RING_START - RING_BYTES);
+    let under = linked!(__operands_end) - linked!(__stack_top) + linked!(__kernel_start)
+        - RING_START
+        - RING_BYTES;
+    let kept = tables + statics + SETTINGS.bytes() - under;
     let Some(room) = memory.len().checked_sub(kept) else { fail_for_lack_of_memory() };
     let (memory, scratch) = memory.split_at_mut(room);
     // SAFETY: paging is off, the BIOS still has the interrupts, and it fills just these sectors.
@@ -108,8 +111,8 @@ pub unsafe fn share_out(
     });
 
     let mut pages = FreePages([
-        linked!(__kernel_end)..low_end,
-        RING_START + RING_BYTES..linked!(__disk_start),
+        linked!(__stack_top)..low_end,
+        RING_START + RING_BYTES..linked!(__kernel_start),
         spare_start..high_end,
     ]);
     let statics = linked!(__bss_start)..linked!(__bss_end);

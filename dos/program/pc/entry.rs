@@ -30,7 +30,7 @@ global_asm!(
     "    mov eax, es",
     "    mov ds, eax",
     "    mov ss, eax",
-    "    mov esp, offset __kernel_start - 4",
+    "    mov esp, offset __stack_top - 4",
     "    push esi",
     "    push ebx",
     "    push ebp",

@@ -14,7 +14,9 @@ pub const MOST_MEGABYTES: usize = 1024;
 /// The memory that the kernel decodes a file into, and unrolls its loop into.
 pub fn decoded_bytes(file: &[u8]) -> usize {
     let Ok(sound) = SoundFile::parse(file) else { return 0 };
-    let decoded = if sound.in_place().is_some() { 0 } else { sound.decoded_samples() };
+    let is_kept =
+        sound.in_place().is_some() || sound.plays_where_it_lies() && sound.unrolled_samples() == 0;
+    let decoded = if is_kept { 0 } else { sound.decoded_samples() };
     decoded.saturating_add(sound.unrolled_samples()).saturating_mul(size_of::<i16>())
 }
 
