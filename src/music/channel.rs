@@ -72,8 +72,10 @@ impl Channel {
 
     #[inline(never)]
     pub fn tick(&mut self, module: &Module, tick: Tick) {
-        let is_first = tick.number == 0;
-        let is_new_row = is_first && !tick.is_repeat;
+        let is_new_row = tick.number == 0 && !tick.is_repeat;
+        // These two trackers give a delayed row a first tick each time that it plays.
+        let is_first =
+            is_new_row || tick.number == 0 && module.has(Quirks::PROTRACKER | Quirks::S3M);
         if is_new_row {
             self.recall(module);
             let is_slide = matches!(self.cell.effect, Effect::SlideUp | Effect::SlideDown);
@@ -92,24 +94,28 @@ impl Channel {
         }
 
         let Cell { effect, parameter, .. } = self.cell;
-        // ProTracker plays each row's first tick without vibrato or tremolo.
-        let swings = !is_new_row || !module.has(Quirks::PROTRACKER);
-        let moves = !is_first || tick.is_repeat && !module.is_s3m();
+        // ProTracker plays each row's first tick without vibrato, tremolo or glissando.
+        let swings = !is_first || !module.has(Quirks::PROTRACKER);
+        let moves = !is_first;
         let (mut bend, mut swell_q8) = (0, 0);
         match effect {
             Effect::Arpeggio => bend = self.arpeggio(module, tick),
             Effect::SlideUp => self.slide_pitch(module, -1, moves),
             Effect::SlideDown => self.slide_pitch(module, 1, moves),
             Effect::Portamento | Effect::PortamentoAndVolume => {
-                bend = self.portamento(module, moves);
+                self.portamento(module, moves);
+                if self.has_glissando && swings {
+                    let note = module.note(self.period, self.tuning);
+                    bend = i32::from(module.period(note, self.tuning)) - i32::from(self.period);
+                }
             }
             Effect::Vibrato | Effect::VibratoAndVolume if swings => {
                 let shallowness = if module.has(Quirks::DEEP_VIBRATO) { 8 } else { 16 };
-                bend = self.vibrato.swing(moves) / shallowness;
+                bend = self.vibrato.swing(moves, module.is_s3m()) / shallowness;
             }
-            Effect::FineVibrato => bend = self.vibrato.swing(moves) / 64,
+            Effect::FineVibrato => bend = self.vibrato.swing(moves, module.is_s3m()) / 64,
             Effect::Tremolo if swings => {
-                let swing = self.tremolo.swing(moves);
+                let swing = self.tremolo.swing(moves, module.is_s3m());
                 if self.volume != 0 {
                     swell_q8 = if module.is_s3m() { swing / 16 } else { swing / 8 };
                 }
@@ -249,8 +255,9 @@ impl Channel {
     }
 
     fn set_finetune(&mut self, module: &Module) {
-        let nibble = self.cell.parameter;
-        self.tuning = if module.is_s3m() { period::finetuned_hz(nibble) } else { nibble.into() };
+        let nibble = self.cell.parameter & 15;
+        self.tuning =
+            if module.is_s3m() { period::FINETUNED_HZ[usize::from(nibble)] } else { nibble.into() };
     }
 
     fn first_tick(&mut self, module: &Module) {
@@ -338,8 +345,7 @@ impl Channel {
         }
     }
 
-    /// Returns how far glissando bends the period.
-    fn portamento(&mut self, module: &Module, moves: bool) -> i32 {
+    fn portamento(&mut self, module: &Module, moves: bool) {
         if moves && self.period != 0 && self.target != 0 {
             let speed = 4 * u16::from(self.memory[0]);
             let (lowest, highest) =
@@ -349,11 +355,6 @@ impl Channel {
                 self.target = 0;
             }
         }
-        if !self.has_glissando {
-            return 0;
-        }
-        let note = module.note(self.period, self.tuning);
-        i32::from(module.period(note, self.tuning)) - i32::from(self.period)
     }
 
     /// Returns how far it bends the period.
@@ -386,8 +387,9 @@ impl Channel {
     fn retrigger(&mut self, module: &Module, tick: Tick) {
         let (change, interval) = (self.cell.parameter >> 4, self.cell.parameter & 15);
         let is_due = if module.is_s3m() {
-            let is_due = self.count >= interval.max(1);
-            self.count = if is_due { 1 } else { self.count + 1 };
+            let is_due = self.count != 0 && self.count.is_multiple_of(interval.max(1));
+            // Counts on from a multiple of the interval before it would overflow.
+            self.count = if is_due && self.count > 200 { 1 } else { self.count.wrapping_add(1) };
             is_due
         } else {
             let has_just_started = tick.number == 0 && self.cell.has_note();

@@ -31,7 +31,7 @@ fn blend_8_q14(this: i32, next: i32, position_q24: u32) -> i32 {
     (this << 7) + (next - this) * phase_q7(position_q24)
 }
 
-fn blend_16_q14(this: i32, next: i32, position_q24: u32) -> i32 {
+pub(super) fn blend_16_q14(this: i32, next: i32, position_q24: u32) -> i32 {
     blend_8_q14(this, next, position_q24) >> 8
 }
 

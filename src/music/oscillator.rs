@@ -31,12 +31,13 @@ impl Oscillator {
 
     /// The wave times the depth, up to 127 times 15. Then moves on, if it should.
     #[inline(never)]
-    pub fn swing(&mut self, moves: bool) -> i32 {
+    pub fn swing(&mut self, moves: bool, is_s3m: bool) -> i32 {
         let phase = self.phase & 63;
         let sign = if phase < 32 { 1 } else { -1 };
         let height = match self.wave & 3 {
             0 => sign * i32::from(SINE[usize::from(16 - (phase & 31).abs_diff(16))]),
-            1 => (if phase < 32 { 0 } else { 255 }) - 4 * i32::from(phase),
+            // A MOD's ramp rises, and an S3M's falls.
+            1 => i32::from((phase << 2) as i8) * if is_s3m { -1 } else { 1 },
             2 => sign * 127,
             // A hash, so that every playing is the same.
             _ => (u32::from(phase + 1).pow(2).wrapping_mul(0x9E37_79B9) as i32) >> 24,

@@ -58,7 +58,7 @@ pub(super) fn scream(note: u8, middle_c_hz: u16) -> u16 {
     (scaled / divisor.max(1)).clamp(1, LONGEST.into()) as u16
 }
 
-/// The rate for middle C that S3M's `S2x` sets.
-pub(super) fn finetuned_hz(eighths: u8) -> u16 {
-    (MIDDLE_C_HZ * 856 / u32::from(FINETUNED[usize::from(eighths & 15)])) as u16
-}
+/// The rates for middle C that S3M's `S2x` sets.
+pub(super) const FINETUNED_HZ: [u16; 16] = [
+    7895, 7941, 7985, 8046, 8107, 8169, 8232, 8280, 8363, 8413, 8463, 8529, 8581, 8651, 8723, 8757,
+];

@@ -90,9 +90,10 @@ impl Voice {
     /// Lets the present value die away. If the sample goes on, it ramps up from silence.
     #[inline(never)]
     pub fn release(&mut self, module: &Module) {
-        let value_q15 = i32::from(self.read(module, self.frame.min(self.end.wrapping_sub(1))));
+        let [this, next] = self.neighbours(module).map(i32::from);
+        let value_q14 = loops::blend_16_q14(this, next, self.phase_q24);
         for bus in 0..2 {
-            let held = (value_q15 * (self.gain_q14(bus) >> 4)) >> (TAIL_SHIFT + 1);
+            let held = (value_q14 * (self.gain_q14(bus) >> 4)) >> TAIL_SHIFT;
             self.tails[bus] = self.tails[bus].saturating_add(held as i16);
         }
         (self.gains_q10, self.ramp, self.is_stale) = ([0; 2], 0, true);
@@ -151,12 +152,20 @@ impl Voice {
         }
     }
 
+    /// The frames that the position lies between. Past the sample's end, it holds the last.
+    #[inline(never)]
+    fn neighbours(&self, module: &Module) -> [i16; 2] {
+        if self.end == 0 {
+            return [0; 2];
+        }
+        let this = self.frame.min(self.end - 1);
+        let next = if this + 1 < self.end { this + 1 } else { self.end - self.loop_frames.max(1) };
+        [self.read(module, this), self.read(module, next)]
+    }
+
     /// A frame of the sample, as 16 bits.
     #[inline(never)]
     fn read(&self, module: &Module, frame: u32) -> i16 {
-        if frame >= self.end {
-            return 0;
-        }
         let at = self.offset as usize + ((frame as usize) << self.encoding.shift());
         let byte = |at: usize| module.bytes.get(at).copied().unwrap_or(0);
         match self.encoding {
@@ -244,16 +253,7 @@ impl Voice {
             run.position_q24 += (early as u32) << 24;
             loops::mix(window, self.encoding, &run, sums);
         } else {
-            let next = match plain {
-                0 if self.successor != 0 || self.loop_frames == 0 => self.frame,
-                0 => self.end - self.loop_frames,
-                _ => self.frame + 1,
-            };
-            loops::mix_between(
-                [self.read(module, self.frame), self.read(module, next)],
-                &run,
-                sums,
-            );
+            loops::mix_between(self.neighbours(module), &run, sums);
         }
         frames
     }
