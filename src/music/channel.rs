@@ -92,7 +92,11 @@ impl Channel {
         if is_first {
             self.first_tick(module);
         }
+        self.modulate(module, tick, is_first);
+    }
 
+    /// Runs the effects that act on every tick, and sets the voice's pitch and volume.
+    fn modulate(&mut self, module: &Module, tick: Tick, is_first: bool) {
         let Cell { effect, parameter, .. } = self.cell;
         // ProTracker plays each row's first tick without vibrato, tremolo or glissando.
         let swings = !is_first || !module.has(Quirks::PROTRACKER);
