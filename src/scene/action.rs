@@ -37,6 +37,7 @@ pub(super) enum Action<'t> {
     Open(&'t str, Gain, Decimal),
     Master(Gain, Decimal),
     Say(&'t str),
+    Chapter(&'t str),
     End,
 }
 
@@ -61,7 +62,8 @@ impl<'t> Action<'t> {
     /// Becomes what `line` says.
     #[inline(always)]
     pub fn read(&mut self, mut line: Line<'t>) -> Result<(), Cause<'t>> {
-        let known = &["play", "set", "move", "pause", "resume", "stop", "master", "say", "end"];
+        let known =
+            &["play", "set", "move", "pause", "resume", "stop", "master", "say", "chapter", "end"];
         match line.keyword(known)? {
             "play" => {
                 *self = const { Self::Play(PlayLine::BLANK) };
@@ -89,9 +91,10 @@ impl<'t> Action<'t> {
                 let gain = units::gain(gain, units::GAIN)?.ok_or(Cause::Missing("gain"))?;
                 return Ok(Self::Master(gain, units::seconds(over)?));
             }
-            "say" => {
-                let caption = line.word("the caption, in quotation marks,")?;
-                return line.settings(&[]).map(|[]| Self::Say(caption));
+            "say" | "chapter" => {
+                let text = line.word("the caption, in quotation marks,")?;
+                let action = if keyword == "say" { Self::Say(text) } else { Self::Chapter(text) };
+                return line.settings(&[]).map(|[]| action);
             }
             "end" => return line.settings(&[]).map(|[]| Self::End),
             "pause" => Change::Pause,

@@ -42,6 +42,8 @@ pub(super) struct Cues<'t> {
     door_count: u8,
     /// The check follows the names through the scene, and then playing it does.
     pub voices: Names<'t, NamedVoice, MAX_NAMES>,
+    /// Before the end.
+    pub chapters: usize,
     pub has_end: bool,
     pub is_endless: bool,
 }
@@ -55,6 +57,7 @@ impl<'t> Cues<'t> {
             doors: Names::new(),
             door_count: 0,
             voices: Names::new(),
+            chapters: 0,
             has_end: false,
             is_endless: false,
         }
@@ -65,7 +68,7 @@ impl<'t> Cues<'t> {
         self.sounds.clear();
         self.groups.clear();
         self.doors.clear();
-        self.door_count = 0;
+        (self.door_count, self.chapters) = (0, 0);
         (self.has_end, self.is_endless) = (false, false);
     }
 
@@ -159,12 +162,15 @@ impl<'t> Cues<'t> {
         let mut fates = Fates::new(&mut self.voices, &self.groups);
         let place = &mut Statement::Blank;
         let (mut oldest, mut commands, mut spatial_starts) = (0, 0, 0);
+        let mut has_ended = false;
         for (index, &cue) in self.list.iter().enumerate() {
             let action = scene.action_at(cue.offset as usize, place).unwrap_or(&Action::End);
             let mut fail = |cause| report((cue.offset as usize, cause));
             pass.reach(index).or_else(&mut fail)?;
             follow(action, &mut fates, &mut self.sounds, &self.doors, check_play)
                 .or_else(&mut fail)?;
+            has_ended |= matches!(action, Action::End);
+            self.chapters += usize::from(!has_ended && matches!(action, Action::Chapter(_)));
 
             let (more_commands, more_starts) = queue_use(action);
             (commands, spatial_starts) = (commands + more_commands, spatial_starts + more_starts);
@@ -225,7 +231,8 @@ fn queue_use(action: &Action) -> (usize, usize) {
         Action::Change(_, Change::Move(_) | Change::Face(_), _)
         | Action::Open(..)
         | Action::MoveListener { .. }
-        | Action::Say(_) => (0, 0),
+        | Action::Say(_)
+        | Action::Chapter(_) => (0, 0),
         _ => (1, 0),
     }
 }

@@ -16,7 +16,7 @@ use crate::mixer::MixerError;
 use crate::signal::BLOCK_FRAMES;
 use crate::slot::Slot;
 use crate::spatial::{LOW_PASS, Plugins, ROOM, Registry};
-use crate::text::Cause;
+use crate::text::{Cause, Decimal};
 
 /// Moving sounds are traced on a grid of two blocks. A scene that starts on it always sounds the same.
 const GRID_FRAMES: u64 = 2 * BLOCK_FRAMES as u64;
@@ -48,7 +48,10 @@ struct State<'t> {
     next_cue: usize,
     sent_of_cue: usize,
     unmixed_cue: usize,
+    /// The cues before this one come before the chapter that the scene starts at.
+    first_cue: usize,
     caption: &'t str,
+    chapter: (usize, &'t str),
 }
 
 impl Default for State<'_> {
@@ -65,7 +68,9 @@ impl Default for State<'_> {
                 next_cue: 0,
                 sent_of_cue: 0,
                 unmixed_cue: 0,
+                first_cue: 0,
                 caption: "",
+                chapter: (0, ""),
             }
         }
     }
@@ -119,6 +124,7 @@ impl<'t> Sequencer<'t> {
         let (scene, bytes) = (scene.with_format(engine.format()), scene.text.len());
         let fail = |(offset, cause)| LineError::new(scene.text, offset, cause);
         cues.clear();
+        state.first_cue = 0;
         state.read_header(scene, Pass::new(report, 0..25, bytes)).map_err(fail)?;
 
         let gathered =
@@ -163,8 +169,41 @@ impl<'t> Sequencer<'t> {
             engine.at(state.origin).set_gain(Group::MASTER, gain, Time::ZERO)?;
         }
         (state.next_cue, state.sent_of_cue, state.unmixed_cue, state.caption) = (0, 0, 0, "");
+        state.chapter = (0, "");
         self.cues.voices.clear();
         engine.update_until(state.origin)
+    }
+
+    /// Cuts off what comes before a chapter, until the next load, and returns its length in frames.
+    /// Call it before the scene's first update. Chapters are numbered from 1, and any other number
+    /// cuts nothing.
+    ///
+    /// Earlier sounds are left out, and the other earlier events happen at once.
+    pub fn skip_to_chapter(&mut self, number: usize) -> u64 {
+        let (state, list) = (self.state.get_or_default(), &mut self.cues.list);
+        let place = &mut Statement::Blank;
+        let mut chapters = list.iter().filter(|cue| {
+            matches!(state.scene.action_at(cue.offset as usize, place), Some(Action::Chapter(_)))
+        });
+        let chapter = number.checked_sub(1).and_then(|index| chapters.nth(index));
+        let skipped = chapter.map_or(0, |cue| cue.frame);
+        for (count, cue) in (1..).zip(list) {
+            if cue.frame < skipped {
+                state.first_cue = count;
+            }
+            cue.frame = cue.frame.saturating_sub(skipped);
+        }
+        skipped.into()
+    }
+
+    /// How many chapters the scene has.
+    pub fn chapters(&self) -> usize {
+        self.cues.chapters
+    }
+
+    /// The number and title of the last `chapter` that the mixer has passed.
+    pub fn chapter(&self) -> Option<(usize, &'t str)> {
+        self.state.get().map(|state| state.chapter).filter(|&(number, _)| number != 0)
     }
 
     /// The engine's frame at which the scene's time is 0.
@@ -251,15 +290,18 @@ impl<'t> Sequencer<'t> {
 
     #[inline(never)]
     fn send(&mut self, cue: Cue, engine: &mut Engine) -> Result<(), EngineError> {
-        let scene = self.state.get_or_default().scene;
+        let State { scene, next_cue, first_cue, .. } = *self.state.get_or_default();
+        let is_skipped = next_cue < first_cue;
+        let time = |seconds| scene.time(if is_skipped { Decimal::ZERO } else { seconds });
         let place = &mut Statement::Blank;
         match scene.action_at(cue.offset as usize, place) {
+            Some(Action::Play(_)) if is_skipped => Ok(()),
             Some(Action::Play(line)) => self.play(line, engine),
             Some(&Action::Change(name, change, seconds)) => {
-                self.change(name, change, scene.time(seconds), engine)
+                self.change(name, change, time(seconds), engine)
             }
             Some(&Action::MoveListener { way, facing_q16, seconds }) => {
-                let over = scene.time(seconds);
+                let over = time(seconds);
                 match way {
                     Some(Way::To(to)) => engine.move_listener(to, over),
                     Some(Way::Around { centre, turns_q16 }) => {
@@ -272,13 +314,13 @@ impl<'t> Sequencer<'t> {
             }
             Some(&Action::Open(name, open, seconds)) => {
                 let door = self.cues.doors.get(name);
-                door.map_or(Ok(()), |door| engine.open_door(*door, open, scene.time(seconds)))
+                door.map_or(Ok(()), |door| engine.open_door(*door, open, time(seconds)))
             }
             Some(&Action::Master(gain, seconds)) => {
-                engine.set_gain(Group::MASTER, gain, scene.time(seconds))
+                engine.set_gain(Group::MASTER, gain, time(seconds))
             }
             Some(&Action::End) => engine.halt(),
-            Some(&Action::Say(_)) | None => Ok(()),
+            Some(Action::Say(_) | Action::Chapter(_)) | None => Ok(()),
         }
     }
 
@@ -357,8 +399,10 @@ impl<'t> State<'t> {
     #[inline(never)]
     fn follow_caption(&mut self, cue: Cue) {
         let place = &mut Statement::Blank;
-        if let Some(Action::Say(caption)) = self.scene.action_at(cue.offset as usize, place) {
-            self.caption = caption;
+        match self.scene.action_at(cue.offset as usize, place) {
+            Some(Action::Say(caption)) => self.caption = caption,
+            Some(Action::Chapter(title)) => self.chapter = (self.chapter.0 + 1, title),
+            _ => {}
         }
     }
 

@@ -23,6 +23,8 @@ pub struct ScenePage {
     path: Path,
     title: Path,
     output: Output,
+    /// The frames before the chapter that it started at.
+    skipped: u64,
     trace: Trace,
     is_paused: bool,
     walker: Walker,
@@ -36,6 +38,15 @@ impl ScenePage {
     /// Sets what the next `open` plays.
     pub fn choose(&mut self, path: &str, title: &str, output: Output) {
         (self.path, self.title, self.output) = (clipped(&path), clipped(&title), output);
+    }
+
+    /// From a chapter, or from the very start for 0.
+    fn play(&mut self, chapter: usize, context: &mut Context) -> Result<(), Failed> {
+        (self.trace, self.walker, self.shown) = Default::default();
+        (self.is_paused, self.has_map) = (false, false);
+        context.prepare_file(&self.path, self.output)?;
+        self.skipped = context.sequencer.skip_to_chapter(chapter);
+        context.start()
     }
 
     /// The map only widens while the same sounds play, so that it holds still while they move.
@@ -65,27 +76,30 @@ impl Page for ScenePage {
         &self.title
     }
 
-    fn keys(&self, _: &Context) -> Keys {
+    fn keys(&self, context: &Context) -> Keys {
         const KEYS: Keys = &[
-            ("Enter", "Play from the start"),
+            ("PgUp PgDn", "Chapter"),
+            ("Enter", "Replay"),
             ("Space", "Pause"),
             ("↑↓", "Walk"),
             ("←→", "Turn"),
             ("D", "Door"),
         ];
-        if self.has_map { KEYS } else { &KEYS[..2] }
+        &KEYS[usize::from(context.sequencer.chapters() == 0)..if self.has_map { 6 } else { 3 }]
     }
 
     fn open(&mut self, context: &mut Context) -> Result<(), Failed> {
-        (self.trace, self.walker, self.shown) = Default::default();
-        (self.is_paused, self.has_map) = (false, false);
-        context.prepare_file(&self.path, self.output)?;
-        context.start()
+        self.play(0, context)
     }
 
     fn press(&mut self, key: Key, context: &mut Context) -> Result<Next, Failed> {
+        let chapter = context.sequencer.chapter().map_or(0, |(number, _)| number);
         match key {
             Key::Enter => self.open(context)?,
+            Key::PageUp if chapter > 0 => self.play(chapter - 1, context)?,
+            Key::PageDown if chapter < context.sequencer.chapters() => {
+                self.play(chapter + 1, context)?;
+            }
             Key::Char(' ') => {
                 self.is_paused ^= true;
                 context.hardware.set_paused(self.is_paused);
@@ -116,8 +130,13 @@ impl Page for ScenePage {
 
     fn draw(&self, screen: &mut Screen, context: &Context) {
         let caption = context.sequencer.caption();
-        let first_row =
+        let mut first_row =
             PANEL_ROWS.start + usize::from(caption.len() <= 2 * PANEL_COLUMNS.len() - 20);
+        if let Some((number, title)) = context.sequencer.chapter() {
+            let heading = format_args!("{number}/{}  {title}", context.sequencer.chapters());
+            screen.print(PANEL_ROWS.start, PANEL_COLUMNS, Style::Value, &heading);
+            first_row = PANEL_ROWS.start + 1;
+        }
         screen.print_wrapped(first_row..PICTURE_ROWS.start, PANEL_COLUMNS, Style::Accent, caption);
         if self.has_map {
             self.draw_map(screen, context);
@@ -128,12 +147,14 @@ impl Page for ScenePage {
             screen.centre(PANEL_ROWS.end, Style::Selected, " Paused ");
         }
 
-        screen.print(TIME_ROW, PANEL_COLUMNS, Style::Value, &Clock(context.now_ms()));
-        if let Some(end) = context.sequencer.end_frame() {
+        let clock = |frames| Clock(milliseconds(frames, context.format().rate_hz));
+        let now = self.skipped + context.now();
+        screen.print(TIME_ROW, PANEL_COLUMNS, Style::Value, &clock(now));
+        if let Some(end) = context.sequencer.end_frame().map(|end| self.skipped + end) {
             let bar = PANEL_COLUMNS.start + 8..PANEL_COLUMNS.end - 8;
-            let done = (context.now().min(end) * bar.len() as u64 / end.max(1)) as usize;
+            let done = (now.min(end) * bar.len() as u64 / end.max(1)) as usize;
             screen.gauge(TIME_ROW, bar.clone(), done);
-            let length = Clock(milliseconds(end, context.format().rate_hz));
+            let length = clock(end);
             screen.print(TIME_ROW, bar.end + 2..PANEL_COLUMNS.end + 1, Style::Label, &length);
         }
     }

@@ -1,5 +1,6 @@
-//! What the default disk plays: the tour, the reference room, and sounds made from formulas.
+//! What the default disk plays: the tour, the reference room, a module, and sounds made from formulas.
 
+mod band;
 mod sounds;
 mod wave;
 
@@ -21,23 +22,26 @@ const PEAK: f64 = 20_000.0;
 
 /// The scenes and their sounds.
 pub fn files() -> Result<Vec<File>> {
-    // ADPCM would blunt the two sounds that are all attack, and they are short anyway.
-    let small = |name, wave| Shrink { adpcm: true, ..Shrink::default() }.apply(&wav(name, wave)?);
+    // ADPCM would blunt the sounds that are all attack, and they are short anyway.
+    let small =
+        |name, wave| Shrink { adpcm: true, ..Shrink::default() }.apply(&wav(name, RATE_HZ, wave)?);
     Ok(vec![
         File { name: crate::disk::DEMO.into(), bytes: TOUR.into() },
         File { name: "ROOM.SCN".into(), bytes: ROOM.into() },
+        File { name: "BAND.MOD".into(), bytes: band::module()? },
         small("TUNE.WAV", sounds::tune())?,
         small("BELL.WAV", sounds::bell())?,
         small("ENGINE.WAV", sounds::engine())?,
         small("WALK.WAV", sounds::walk())?,
         small("PLUCK.WAV", sounds::pluck(0, 0.9))?,
-        wav("STEP.WAV", sounds::step(1))?,
-        wav("CLAP.WAV", sounds::clap())?,
+        wav("STEP.WAV", RATE_HZ, sounds::step(1))?,
+        wav("CLAP.WAV", RATE_HZ, sounds::clap())?,
+        wav("SHAKER.WAV", 2 * RATE_HZ, sounds::shaker())?,
     ])
 }
 
-fn wav(name: &str, wave: Wave) -> Result<File> {
+fn wav(name: &str, rate_hz: u32, wave: Wave) -> Result<File> {
     let samples = wave.with_peak(PEAK).0.iter().map(|level| level.round() as i16).collect();
-    let audio = Audio { format: Format::new(RATE_HZ, Bits::Sixteen, Channels::Mono), samples };
+    let audio = Audio { format: Format::new(rate_hz, Bits::Sixteen, Channels::Mono), samples };
     Ok(File { name: name.into(), bytes: audio.to_wav()? })
 }

@@ -25,6 +25,11 @@ impl Wave {
         Self(vec![0.0; frames(seconds)])
     }
 
+    /// From its level at each time in seconds.
+    pub fn of(seconds: f64, mut level: impl FnMut(f64) -> f64) -> Self {
+        Self((0..frames(seconds)).map(|frame| level(frame as f64 / RATE)).collect())
+    }
+
     /// A blow that lasts `seconds`. The softer the hammer, the longer, and the duller what it rings.
     pub fn blow(seconds: f64) -> Self {
         let count = frames(seconds) as u32 + 1;
@@ -63,19 +68,53 @@ impl Wave {
         sum.with_peak(1.0)
     }
 
+    /// Falls by 6 dB an octave above `hz`.
+    pub fn low_passed(mut self, hz: f64) -> Self {
+        let (share, mut smooth) = (1.0 - exp(-TAU * hz / RATE), 0.0);
+        for level in &mut self.0 {
+            smooth += share * (*level - smooth);
+            *level = smooth;
+        }
+        self
+    }
+
+    /// Falls by 6 dB an octave below `hz`.
+    pub fn high_passed(mut self, hz: f64) -> Self {
+        let (kept, mut last, mut out) = (exp(-TAU * hz / RATE), 0.0, 0.0);
+        for level in &mut self.0 {
+            (out, last) = (kept * out + (*level - last) * kept.midpoint(1.0), *level);
+            *level = out;
+        }
+        self
+    }
+
+    pub fn cut(mut self, seconds: f64) -> Self {
+        self.0.truncate(frames(seconds));
+        self
+    }
+
     pub fn with_peak(mut self, peak: f64) -> Self {
         let scale = peak / self.0.iter().fold(0.0, |most, level| level.abs().max(most));
         self.0.iter_mut().for_each(|level| *level *= scale);
         self
     }
 
-    /// Rises from nothing in half a millisecond and falls to nothing over its last `seconds`.
-    pub fn faded(mut self, seconds: f64) -> Self {
-        let smooth = |frame: usize, span: usize| 0.5 - 0.5 * cos(PI * frame as f64 / span as f64);
-        let (rise, fall) = (frames(0.0005), frames(seconds));
-        (0..rise).zip(&mut self.0).for_each(|(frame, level)| *level *= smooth(frame, rise));
-        let backwards = self.0.iter_mut().rev();
-        (0..fall).zip(backwards).for_each(|(frame, level)| *level *= smooth(frame, fall));
+    /// Rises from nothing in half a millisecond.
+    pub fn risen(mut self) -> Self {
+        ease(self.0.iter_mut(), 0.0005);
         self
+    }
+
+    /// [Rises](Self::risen), and falls to nothing over its last `seconds`.
+    pub fn faded(mut self, seconds: f64) -> Self {
+        ease(self.0.iter_mut().rev(), seconds);
+        self.risen()
+    }
+}
+
+fn ease<'a>(levels: impl Iterator<Item = &'a mut f64>, seconds: f64) {
+    let span = frames(seconds);
+    for (frame, level) in (0..span).zip(levels) {
+        *level *= 0.5 - 0.5 * cos(PI * frame as f64 / span as f64);
     }
 }
