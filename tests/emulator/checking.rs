@@ -119,7 +119,7 @@ fn clipping_is_measured_and_the_advice_ends_it() {
 fn the_demo_passes_and_does_not_clip() {
     let desk = Desk::new();
     desk.run("sb16 image -o DISK.IMG");
-    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV .");
+    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV ::*.MOD .");
     let printed = desk.run("sb16 check DEMO.SCN ROOM.SCN");
     assert!(!printed.contains("clips") && !printed.contains("never"), "{printed}");
 }

@@ -35,7 +35,7 @@ fn plays_the_demo_into_files_when_there_is_no_display() {
     assert!(desk.read("sb16-run.png").starts_with(b"\x89PNG"));
 
     desk.run("sb16 image -o DISK.IMG");
-    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV .");
+    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV ::*.MOD .");
     desk.run("sb16 render DEMO.SCN -o HOST.WAV");
     let demo = desk.read_wav("sb16-run.wav");
     assert_close(&demo, &desk.read_wav("HOST.WAV"), 0);
@@ -48,7 +48,7 @@ fn plays_the_demo_into_files_when_there_is_no_display() {
 fn the_room_is_heard_on_the_side_that_its_caption_names() {
     let desk = Desk::new();
     desk.run("sb16 image -o DISK.IMG");
-    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV .");
+    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV ::*.MOD .");
     desk.run("sb16 render ROOM.SCN -o ROOM.WAV");
     let room = desk.read_wav("ROOM.WAV");
     let [left, right] =

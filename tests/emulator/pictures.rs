@@ -46,10 +46,10 @@ fn of_the_tour() {
     let desk = Desk::new();
     desk.run("sb16 image -o DISK.IMG");
     let mut pc = boot(&desk, 4, |qemu| qemu);
-    drive(&mut pc, "1", "1/7");
-    for caption in ["2/7", "3/7", "4/7", "5/7", "6/7", "It opens"] {
-        pc.wait_for_text(caption).unwrap();
+    drive(&mut pc, "1", "1/8");
+    for chapter in 2..=8 {
+        drive(&mut pc, "pgdn", &format!("{chapter}/8"));
     }
-    listen(&mut pc, 2.0);
+    pc.wait_for_text("You follow").unwrap();
     save(&mut pc, "tour");
 }

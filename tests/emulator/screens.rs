@@ -14,7 +14,7 @@ const FAST: u32 = 3;
 /// The menu of a disk that has only `files`, copied as a user would.
 fn menu(desk: &Desk, files: &str, shift: u32) -> RunningQemu {
     desk.run("sb16 image -o DISK.IMG");
-    desk.run("mdel -i DISK.IMG ::*.WAV ::*.SCN");
+    desk.run("mdel -i DISK.IMG ::*.WAV ::*.MOD ::*.SCN");
     desk.run(&format!("mcopy -s -i DISK.IMG {files} ::"));
     boot(desk, shift, |qemu| qemu)
 }

@@ -26,6 +26,7 @@ mod resampling;
 mod rig;
 mod rooms;
 mod scene;
+mod scene_chapters;
 mod scene_words;
 mod scene_world;
 mod shedding;

@@ -45,6 +45,19 @@ fn the_menu_is_silent_and_its_tour_returns_to_it() {
 }
 
 #[test]
+fn page_keys_skip_between_chapters() {
+    let scene = b"at 0 chapter First\nat 0 play DC.WAV loop\nat 10 chapter Second
+        at 10 say Quiet\nat 20 chapter Last\nat 20 play DC.WAV loop position=0,1,0\nat 30 end";
+    let mut rig = Rig::new(&[("AUTORUN.SCN", scene), ("DC.WAV", &wav(&[14_637; 100], 2))]);
+    rig.run_ms(300).shows(&["1/3 First", "Voices 1", "PgUp PgDn Chapter"]);
+    rig.press(&[Key::PageDown]).run_ms(300);
+    rig.shows(&["2/3 Second", "Quiet", "Voices 0", "0:10.", "0:30.0"]);
+    rig.press(&[Key::PageDown, Key::PageDown]).run_ms(300).shows(&["3/3 Last", "0:20.", "D Door"]);
+    rig.press(&[Key::PageUp]).run_ms(300).shows(&["2/3 Second"]);
+    rig.press(&[Key::Enter]).run_ms(300).shows(&["1/3 First", "0:00."]);
+}
+
+#[test]
 fn the_meters_show_each_side_in_steps_of_two_decibels() {
     // The top three lamps are for above -2, -4 and -6 dB.
     let left = format!("L {}··· Card", "■".repeat(level::STEPS - 3));
