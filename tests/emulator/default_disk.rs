@@ -1,8 +1,10 @@
 //! The disk that `sb16 image` writes when it is given nothing.
 
+use std::f64::consts::TAU;
+
 use sb16_tool::emulator::Qemu;
 
-use crate::support::{Desk, assert_close, assert_mentions};
+use crate::support::{Desk, assert_close, assert_mentions, rms};
 
 #[test]
 fn is_a_clean_fat12_floppy_before_and_after_mtools_writes_to_it() {
@@ -42,6 +44,24 @@ fn plays_the_demo_into_files_when_there_is_no_display() {
     assert!(demo.channel(0).ne(demo.channel(1)), "the demo is of a delay between the sides");
     let peak = demo.samples.iter().map(|sample| sample.unsigned_abs()).max().unwrap();
     assert!((16_000..32_767).contains(&peak), "a peak of {peak} is faint or clipped");
+}
+
+#[test]
+fn its_sounds_have_treble_and_its_module_has_32_bars() {
+    let desk = Desk::new();
+    desk.run("sb16 dos -o .");
+    let sounds = ["TUNE", "BELL", "ENGINE", "WALK", "PLUCK", "STEP", "CLAP", "SHAKER"];
+    for file in sounds.map(|name| format!("{name}.WAV")).into_iter().chain(["BAND.MOD".into()]) {
+        desk.write("ONE.SCN", format!("output rate=22050 channels=1\nat 0 play {file} gain=0.5"));
+        desk.run("sb16 render ONE.SCN -o ONE.WAV");
+        let samples = desk.read_wav("ONE.WAV").samples;
+        // A sine's slope is its level times 2 pi f.
+        let slopes: Vec<_> = samples.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let hz = rms(&slopes) / rms(&samples) * 22_050.0 / TAU;
+        assert!(hz > 900.0, "the RMS frequency of {file} is {hz} Hz");
+    }
+    let seconds = desk.read_wav("ONE.WAV").frames() as f64 / 22_050.0;
+    assert!((seconds - 32.0 * 4.0 * 60.0 / 125.0).abs() < 0.02, "{seconds} s");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The tour, chosen from the menu of a PC that runs 31 million instructions a second.
+//! The tour, chosen from the menu.
 
 use std::ops::Range;
 
@@ -6,6 +6,7 @@ use sb16::{Bits, Channels, Format};
 use sb16_tool::emulator::Qemu;
 
 use crate::support::{Desk, rms, word_after};
+use crate::user::{boot, drive};
 
 const RATE_HZ: u32 = 22_050;
 const FIRST_STEP_SECONDS: f64 = 0.3;
@@ -32,6 +33,21 @@ fn the_default_disk_reads_at_most_480_kb_to_boot() {
     assert!(used_bytes <= 480 * 1024, "{used_bytes} bytes are used:\n{listing}");
 }
 
+#[test]
+fn a_slow_pc_skips_to_the_band_and_plays_it_with_no_underrun() {
+    let desk = Desk::new();
+    desk.run("sb16 image -o DISK.IMG");
+    let mut pc = boot(&desk, 6, |qemu| qemu);
+    drive(&mut pc, "1", "1/8");
+    for chapter in 2..=7 {
+        drive(&mut pc, "pgdn", &format!("{chapter}/8"));
+    }
+    let playback = pc.guest.wait_for_scene().unwrap();
+    assert_eq!((playback.underruns, playback.late), (0, 0));
+    assert_eq!(playback.frames, (102 - 66) * 11_025);
+}
+
+/// On a PC that runs 31 million instructions a second.
 #[test]
 fn sounds_as_its_captions_say() {
     let desk = Desk::new();

@@ -217,9 +217,15 @@ fn full_world() -> &'static [u8] {
     text.leak().as_bytes()
 }
 
-const SCENES: [&[u8]; 4] = [
+/// Less the settings that only a module takes, as one plain sound stands in for all.
+fn tour() -> &'static [u8] {
+    let words = include_str!("../../boot/demo/DEMO.SCN").split(' ');
+    let words: Vec<_> = words.filter(|word| !word.starts_with("channels=")).collect();
+    words.join(" ").leak().as_bytes()
+}
+
+const SCENES: [&[u8]; 3] = [
     include_bytes!("../../boot/demo/ROOM.SCN"),
-    include_bytes!("../../boot/demo/DEMO.SCN"),
     b"room size=8,6,3 absorption=0.3\n\
       at 0 play A.WAV as=a loop group=g offset=0.01 fade=1 gain=-6dB position=1,1,1\n\
       at 0.1 move a around=4,3 turns=1 over=1\nat 0.2 set g gain=0.5 over=1\nat 1 stop g over=1",
@@ -238,7 +244,7 @@ fn scenes(depths: &mut Depths) {
     let load = |_| Ok::<_, ()>(sound());
 
     measure!(depths: Scene::parse(b"room size=1,x"); Scene::parse(b"door from=0,0 to=1,0\nat"););
-    for text in SCENES.into_iter().chain([full_world()]) {
+    for text in SCENES.into_iter().chain([tour(), full_world()]) {
         let scene = depths.of("Scene::parse", || Scene::parse(text)).unwrap();
         let check = || scene::check(text, &Registry::BUILT_IN, Plugins::SPATIAL, load, go_on);
         depths.of("scene::check", || check().count());
@@ -248,6 +254,7 @@ fn scenes(depths: &mut Depths) {
             scene.set_world(engine);
             sequencer.load(engine, scene, |_, name| load(name));
             sequencer.start(engine);
+            sequencer.skip_to_chapter(7);
             player.load(scene, load);
             player.start(own);
         );
