@@ -101,9 +101,9 @@ pub fn engine() -> Wave {
     const SECONDS: f64 = 0.8;
     const CYLINDERS: [f64; 4] = [1.0, 0.7, 0.9, 0.6];
     const PIPE: [Mode; 7] = [
-        (105.0, 0.008, 0.6),
-        (265.0, 0.006, 0.9),
-        (470.0, 0.004, 0.9),
+        (105.0, 0.008, 0.5),
+        (265.0, 0.006, 0.75),
+        (470.0, 0.004, 0.8),
         (880.0, 0.002, 0.8),
         (1750.0, 0.001, 1.0),
         (3400.0, 0.0005, 1.3),
@@ -116,7 +116,7 @@ pub fn engine() -> Wave {
         let seconds = SECONDS * (f64::from(firing) + 0.02 * random.f64()) / f64::from(FIRINGS);
         let strength = strength * (0.9 + 0.2 * random.f64());
         gas.add(seconds, strength, &Wave::blow(0.0002));
-        gas.add(seconds, 0.12 * strength, &Wave::burst(0.004, &mut random));
+        gas.add(seconds, 0.15 * strength, &Wave::burst(0.004, &mut random));
     }
     // The second time round, the pipe still rings with the end of the first.
     let mut engine = Wave(gas.0.repeat(2)).ring(2.0 * SECONDS, &PIPE).0.split_off(gas.0.len());
@@ -134,7 +134,7 @@ pub fn pluck(semitones: i32, seconds: f64) -> Wave {
     const PLUCKED_AT: f64 = 0.18;
     const BRIGHTEST_HZ: f64 = 9500.0;
     /// How much of the frame before is mixed in. A half would dull it soonest.
-    const DAMPING: f64 = 0.07;
+    const DAMPING: f64 = 0.05;
 
     let hz = 220.0 * exp2(f64::from(semitones) / 12.0);
     // The mixing delays by part of a frame, and an all-pass filter by the fraction that is left.
@@ -147,7 +147,7 @@ pub fn pluck(semitones: i32, seconds: f64) -> Wave {
         let phase = TAU * frame as f64 / whole as f64;
         // Harmonics in step would make a spike, which ADPCM cannot follow.
         let harmonic =
-            |n: f64| sin(PI * n * PLUCKED_AT) * sin(n * phase + 0.2 * n * n) / pow(n, 0.9);
+            |n: f64| sin(PI * n * PLUCKED_AT) * sin(n * phase + 0.2 * n * n) / pow(n, 0.75);
         (1..(BRIGHTEST_HZ / hz) as u32).map(f64::from).map(harmonic).sum()
     };
     let mut string: Vec<f64> = (0..whole).map(shape).collect();
