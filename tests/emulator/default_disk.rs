@@ -1,8 +1,10 @@
 //! The disk that `sb16 image` writes when it is given nothing.
 
+use std::f64::consts::TAU;
+
 use sb16_tool::emulator::Qemu;
 
-use crate::support::{Desk, assert_close, assert_mentions};
+use crate::support::{Desk, assert_close, assert_mentions, rms};
 
 #[test]
 fn is_a_clean_fat12_floppy_before_and_after_mtools_writes_to_it() {
@@ -35,7 +37,7 @@ fn plays_the_demo_into_files_when_there_is_no_display() {
     assert!(desk.read("sb16-run.png").starts_with(b"\x89PNG"));
 
     desk.run("sb16 image -o DISK.IMG");
-    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV .");
+    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV ::*.MOD .");
     desk.run("sb16 render DEMO.SCN -o HOST.WAV");
     let demo = desk.read_wav("sb16-run.wav");
     assert_close(&demo, &desk.read_wav("HOST.WAV"), 0);
@@ -45,10 +47,28 @@ fn plays_the_demo_into_files_when_there_is_no_display() {
 }
 
 #[test]
+fn its_sounds_have_treble_and_its_module_has_32_bars() {
+    let desk = Desk::new();
+    desk.run("sb16 dos -o .");
+    let sounds = ["TUNE", "BELL", "ENGINE", "WALK", "PLUCK", "STEP", "CLAP", "SHAKER"];
+    for file in sounds.map(|name| format!("{name}.WAV")).into_iter().chain(["BAND.MOD".into()]) {
+        desk.write("ONE.SCN", format!("output rate=22050 channels=1\nat 0 play {file} gain=0.5"));
+        desk.run("sb16 render ONE.SCN -o ONE.WAV");
+        let samples = desk.read_wav("ONE.WAV").samples;
+        // A sine's slope is its level times 2 pi f.
+        let slopes: Vec<_> = samples.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let hz = rms(&slopes) / rms(&samples) * 22_050.0 / TAU;
+        assert!(hz > 900.0, "the RMS frequency of {file} is {hz} Hz");
+    }
+    let seconds = desk.read_wav("ONE.WAV").frames() as f64 / 22_050.0;
+    assert!((seconds - 32.0 * 4.0 * 60.0 / 125.0).abs() < 0.02, "{seconds} s");
+}
+
+#[test]
 fn the_room_is_heard_on_the_side_that_its_caption_names() {
     let desk = Desk::new();
     desk.run("sb16 image -o DISK.IMG");
-    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV .");
+    desk.run("mcopy -i DISK.IMG ::*.SCN ::*.WAV ::*.MOD .");
     desk.run("sb16 render ROOM.SCN -o ROOM.WAV");
     let room = desk.read_wav("ROOM.WAV");
     let [left, right] =
