@@ -3,6 +3,7 @@
 
 .set RUN_BUFFER, 0x1000  // within one DMA page
 .set RUN_SECTORS, 32
+.set THUNK_STACK, 0x7000  // off the page of this code, where a write is slow in an emulator
 .set CYLINDERS, 1024
 
 .pushsection .stage.text, "ax"
@@ -64,7 +65,10 @@ load_from_hard_disk:
     cmp dword ptr [.Lsectors_left], 0
     je .Lstage_return
     call16 .Lread_run
+    test byte ptr [.Lsectors_read], 0x100 - RUN_SECTORS  // every 128 KB: printing is slow
+    jnz .Lcount_run
     call16 .Lshow_kilobytes
+.Lcount_run:
     movzx ecx, word ptr [.Lrun_sectors]
     add [.Lpacket_sector], ecx
     add [.Lsectors_read], ecx
@@ -158,7 +162,7 @@ load_from_hard_disk:
     .irp segment, ds, es, fs, gs, ss
     mov \segment, dx
     .endr
-    mov esp, offset __mbr_start
+    mov esp, offset THUNK_STACK
     sti
     call16 .Lread_to_memory
     cli

@@ -115,7 +115,7 @@ reset_display:
     add bx, cx
     jmp .Lnext_fat_run
 
-// CX = the sectors from AX to the end of its track, or as many as the buffer holds. Changes DX.
+// CX = the sectors from AX to the end of its track. Changes DX.
 .Lsectors_left_in_track:
     push ax
     xor dx, dx
@@ -123,9 +123,6 @@ reset_display:
     div cx
     sub cx, dx
     pop ax
-    cmp cx, offset MOST_TRACK_SECTORS
-    jbe .Ldone
-    mov cx, offset MOST_TRACK_SECTORS
 .Ldone:
     ret16
 

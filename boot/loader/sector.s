@@ -95,22 +95,6 @@
     add dx, ax
     mov [bp + DATA_START - SECTOR_START], dx
 
-    // On a USB stick or a hard disk, the geometry is whatever the BIOS says.
-    cmp [bp + BOOT_DRIVE - SECTOR_START], ch
-    jns .Lnext_root_sector
-    push ax
-    mov ah, 8
-    call16 .Lcall_disk_bios
-    jc .Lbad_parameters
-    xchg ax, cx
-    and ax, 63
-    jz .Lbad_parameters
-    mov [SECTORS_PER_TRACK], ax
-    mov al, dh
-    inc ax
-    mov [HEADS], ax
-    pop ax
-
 .Lnext_root_sector:
     mov si, offset .Lmissing
     cmp ax, [DATA_START]
@@ -181,8 +165,13 @@ read_sectors:
     push bx
     push cx
     push di
-    mov si, cx
     xor dx, dx
+    .irp word, dx, dx, dx, ax, dx, bx, cx  // a packet for the BIOS's extensions
+    push \word
+    .endr
+    mov si, cx
+    mov cl, 16
+    push cx
     div word ptr [SECTORS_PER_TRACK]
     mov cx, dx
     inc cx
@@ -191,8 +180,16 @@ read_sectors:
     mov ch, al
     mov dh, dl
     xchg ax, si
+    mov si, sp
     mov ah, 2
+    // A USB stick has another geometry than the parameter block's, and is read by the packet.
+    cmp byte ptr [BOOT_DRIVE], 0
+    jns .Lread
+    mov ah, 0x42
+.Lread:
     call16 .Lcall_disk_bios
+    mov si, sp
+    lea sp, [si + 16]
     jnc .Lattempted
     push ax
     mov ah, 0  // reset

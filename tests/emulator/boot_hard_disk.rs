@@ -1,7 +1,7 @@
 //! Hard disks, USB sticks, and the CDs that are too big to boot as a floppy.
 
 use sb16::Format;
-use sb16_tool::emulator::{Qemu, RunningQemu};
+use sb16_tool::emulator::RunningQemu;
 
 use crate::boot_media::{assert_plays, boot_cd, image_with_scene};
 use crate::shim::{Bios, Log, option_value, slow_pc};
@@ -16,8 +16,8 @@ fn boot_as(desk: &Desk, device: &str, megabytes: usize) -> RunningQemu {
     let drive =
         format!("if=none,id=disk,format=raw,file.filename={}", option_value(desk, "DISK.IMG"));
     let device = format!("{device},drive=disk,bootindex=0");
-    let pc = Qemu::new(&[]).memory(megabytes);
-    pc.args(["-usb", "-drive", &drive, "-device", &device]).boot().unwrap()
+    let pc = slow_pc(&[]).memory(megabytes);
+    pc.args(["-device", "qemu-xhci", "-drive", &drive, "-device", &device]).boot().unwrap()
 }
 
 fn check_partition(desk: &Desk) {
@@ -72,7 +72,7 @@ fn what_does_not_fit_in_memory_is_named_and_the_rest_plays() {
     desk.run(&format!("mdel {PARTITION} ::NOISE.WAV"));
     desk.run(&format!("mcopy {PARTITION} 'A big one.wav' NOISE.WAV ::"));
     let mut pc = boot_as(&desk, "ide-hd", 4);
-    pc.wait_for_text("1 left out for lack of memory: A big one.wav").unwrap();
+    pc.wait_for_text("No memory for A big one.wav").unwrap();
     assert_plays(pc, &desk);
 
     desk.run(&format!("mdel {PARTITION} ::AUTORUN.SCN"));
@@ -81,7 +81,8 @@ fn what_does_not_fit_in_memory_is_named_and_the_rest_plays() {
         pc.wait_for_text(screen).unwrap();
         pc.press(&[key]).unwrap();
     }
-    pc.wait_for_text("A big one.wav: it was left out for lack of memory").unwrap();
+    pc.wait_for_text("A big one.wav: no memory for it").unwrap();
+    drop(pc);
 
     // With more than 16 MB there is room for it, and all the rest is free.
     let screen = boot_as(&desk, "ide-hd", 64).wait_for_text("KB of memory free").unwrap();
@@ -101,17 +102,14 @@ fn a_cd_holds_more_than_a_floppy() {
 
     let mut pc = boot_cd(&desk, "CD.ISO", megabytes);
     let screen = pc.wait_for_text("AUTORUN.SCN").unwrap();
-    assert!(!screen.contains("left out"), "{screen}");
+    assert!(!screen.contains("No memory"), "{screen}");
     assert_plays(pc, &desk);
 }
 
 #[test]
 fn a_floppy_image_boots_from_a_stick() {
     let desk = image_with_scene("-o DISK.IMG");
-    let mut stick = desk.read("DISK.IMG");
-    stick.resize(16 * MEGABYTE, 0);
-    desk.write("DISK.IMG", stick);
-    for device in ["usb-storage", "ide-hd,cyls=400,heads=4,secs=17"] {
+    for device in ["usb-storage", "ide-hd,cyls=40,heads=4,secs=17"] {
         assert_plays(boot_as(&desk, device, 4), &desk);
     }
 }

@@ -72,10 +72,10 @@ pub unsafe fn load_hard_disk(high_end: usize) -> Option<Result<Loaded, disk::Err
     let Some(room) = memory.len().checked_sub(kept) else { fail_for_lack_of_memory() };
     let (memory, scratch) = memory.split_at_mut(room);
     // SAFETY: paging is off, the BIOS still has the interrupts, and it fills just these sectors.
-    let mut read = |sector, into: &mut [u8]| unsafe {
+    let read = |sector, into: &mut [u8]| unsafe {
         read_hard_disk(sector, into.len() / 512, into.as_mut_ptr());
     };
-    Some(fat::load(&mut read, memory, scratch))
+    Some(fat::load(read, memory, scratch))
 }
 
 fn fail_for_lack_of_memory() -> ! {

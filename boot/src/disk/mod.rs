@@ -91,10 +91,10 @@ pub enum Error {
     #[error("the disk is not in FAT12 format")]
     NotFat12,
     /// A hard disk's first partition has been given another format.
-    #[error("the disk's first partition is not in FAT16 format: write the image again")]
+    #[error("the disk is not in FAT16 format")]
     NotFat16,
     /// It is on the disk, but was not read at boot.
-    #[error("it was left out for lack of memory: make it smaller, or take other files off")]
+    #[error("no memory for it: make it smaller, or take other files off the disk")]
     LeftOut,
     /// No entry has that name.
     #[error("no such file on the disk")]

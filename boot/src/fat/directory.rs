@@ -72,11 +72,11 @@ impl Entry {
     }
 }
 
-/// Makes the entry at the start of `raw` say where its contents lie in memory.
-pub fn place(raw: &mut [u8], start: usize, bytes: usize) {
-    for (field, value) in [(PLACE, start), (SIZE, bytes)] {
-        raw[field..field + 4].copy_from_slice(&(value as u32).to_le_bytes());
-    }
+/// Makes the entry at `offset` say where its contents lie in memory.
+pub fn place(directory: &mut [u8], offset: usize, start: usize, bytes: usize) {
+    let raw = &mut directory[offset..offset + ENTRY_BYTES];
+    raw[PLACE..PLACE + 4].copy_from_slice(&(start as u32).to_le_bytes());
+    raw[SIZE..SIZE + 4].copy_from_slice(&(bytes as u32).to_le_bytes());
 }
 
 /// The length of a directory, without the entries that have never been used.

@@ -3,22 +3,18 @@
 //! The folders come first, the root leading, and then the files, each in one piece. Every entry is
 //! rewritten to say where its contents lie, so the FAT is not kept.
 
-use core::fmt::Write;
-
 use super::directory::{self, Entries, Entry, LEFT_OUT, NOWHERE, place};
 use super::layout::{ENTRY_BYTES, FIRST_CLUSTER, Layout, SECTOR_BYTES, long_at, word_at};
 use crate::disk::{Error, Kind};
+use crate::text::clipped;
 
 /// Where the master boot record gives the first sector of its first partition.
 const PARTITION_START: usize = 454;
 /// Keeps samples aligned.
 const FILE_ALIGNMENT: usize = 16;
 
-/// Fills a buffer of whole sectors, from the sector given on.
-pub type ReadSectors<'a> = &'a mut dyn FnMut(usize, &mut [u8]);
-
 /// The names of the files that were left out, as far as a line holds them.
-pub type Notice = heapless::String<72>;
+pub type Notice = heapless::String<80>;
 
 /// What [`load`] has put in memory.
 pub struct Loaded {
@@ -28,7 +24,12 @@ pub struct Loaded {
 }
 
 /// Fills `memory` from its start. `scratch` must have room for a FAT, which is up to 128 KB.
-pub fn load(read: ReadSectors, memory: &mut [u8], scratch: &mut [u8]) -> Result<Loaded, Error> {
+/// `read` fills a buffer of whole sectors, from the sector given on.
+pub fn load(
+    read: impl Fn(usize, &mut [u8]),
+    memory: &mut [u8],
+    scratch: &mut [u8],
+) -> Result<Loaded, Error> {
     let sector = &mut scratch[..SECTOR_BYTES];
     read(0, sector);
     let partition = long_at(sector, PARTITION_START);
@@ -70,8 +71,8 @@ fn rank(file: &Entry) -> u8 {
 const UNLISTED: u8 = 3;
 const NEVER: u8 = 4;
 
-struct Loader<'a, 'r> {
-    read: ReadSectors<'r>,
+struct Loader<'a, R> {
+    read: R,
     /// A cluster is marked free once it has been read, so no chain or folder can loop.
     fat: &'a mut [u8],
     data_sector: usize,
@@ -81,7 +82,7 @@ struct Loader<'a, 'r> {
     end: usize,
 }
 
-impl Loader<'_, '_> {
+impl<R: Fn(usize, &mut [u8])> Loader<'_, R> {
     /// Each folder is put after the last, where the search for more folders comes to it in turn.
     fn load_folders(&mut self) {
         let (mut next, mut parent) = (0, 0..self.end);
@@ -89,18 +90,18 @@ impl Loader<'_, '_> {
             let own = next - ENTRY_BYTES;
             let start = self.end;
             match entry.dos_name() {
-                _ if !entry.is_folder() => place(&mut self.memory[own..], LEFT_OUT, entry.size),
+                _ if !entry.is_folder() => place(self.memory, own, LEFT_OUT, entry.size),
                 "." => parent = entry.place..entry.place.wrapping_add(entry.size),
                 ".." => {}
                 _ => {
                     let is_litter = Kind::of(entry.name(), true).is_none();
                     let read = self.read_chain(&entry, if is_litter { 0 } else { usize::MAX });
                     let bytes = directory::used_bytes(&self.memory[start..start + read]);
-                    place(&mut self.memory[own..], start, bytes);
+                    place(self.memory, own, start, bytes);
                     for raw in self.memory[start..start + bytes].chunks_exact_mut(ENTRY_BYTES) {
                         match raw {
-                            [b'.', b' ', ..] => place(raw, start, bytes),
-                            [b'.', b'.', ..] => place(raw, parent.start, parent.len()),
+                            [b'.', b' ', ..] => place(raw, 0, start, bytes),
+                            [b'.', b'.', ..] => place(raw, 0, parent.start, parent.len()),
                             _ => {}
                         }
                     }
@@ -112,7 +113,7 @@ impl Loader<'_, '_> {
 
     fn load_files(&mut self) -> Notice {
         let folders_end = self.end;
-        let (mut names, mut left_out) = (Notice::new(), 0_usize);
+        let (mut names, mut before) = (Notice::new(), "No memory for ");
         for turn in 0..NEVER {
             let mut next = 0;
             while let Some(file) = self.next_entry(&mut next, folders_end) {
@@ -125,19 +126,16 @@ impl Loader<'_, '_> {
                     let read = self.read_chain(&file, file.size.next_multiple_of(SECTOR_BYTES));
                     let is_whole = read >= file.size;
                     let start = if is_whole { self.end } else { NOWHERE };
-                    place(&mut self.memory[next - ENTRY_BYTES..], start, file.size);
+                    place(self.memory, next - ENTRY_BYTES, start, file.size);
                     self.end +=
                         if is_whole { file.size.next_multiple_of(FILE_ALIGNMENT) } else { 0 };
                 } else if turn != UNLISTED {
-                    left_out += 1;
-                    for letter in [", ", file.name()].into_iter().flat_map(str::chars) {
-                        let _is_clipped = names.write_char(letter);
-                    }
+                    names = clipped(&format_args!("{names}{before}{}", file.name()));
+                    before = ", ";
                 }
             }
         }
-        let Some(names) = names.get(2..) else { return names };
-        crate::text::clipped(&format_args!("{left_out} left out for lack of memory: {names}"))
+        names
     }
 
     /// The first entry between `next` and `end`. Moves `next` past it.

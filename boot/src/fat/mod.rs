@@ -16,7 +16,7 @@ use directory::Entries;
 pub use directory::{Entry, Name};
 use layout::{Layout, Table};
 use load::Notice;
-pub use load::{Loaded, ReadSectors, load};
+pub use load::{Loaded, load};
 use pack::Places;
 
 use crate::disk::Error;

@@ -27,13 +27,13 @@ fn hard_disk(cluster_bytes: usize, fill: impl FnOnce(Root)) -> Vec<u8> {
 /// Sectors past the end of `image` are left as they were.
 fn load(image: &[u8], memory_bytes: usize) -> Result<Volume<'static>, Error> {
     let memory = vec![0xAA; memory_bytes].leak();
-    let mut read = |sector: usize, into: &mut [u8]| {
+    let read = |sector: usize, into: &mut [u8]| {
         assert!(!into.is_empty() && into.len().is_multiple_of(512));
         if let Some(bytes) = image.get(sector * 512..sector * 512 + into.len()) {
             into.copy_from_slice(bytes);
         }
     };
-    let loaded = fat::load(&mut read, memory, &mut vec![0; 128 << 10])?;
+    let loaded = fat::load(read, memory, &mut vec![0; 128 << 10])?;
     let (volume, spare) = Volume::of_loaded(loaded, memory);
     spare.fill(0x55);
     Ok(volume)
@@ -57,7 +57,7 @@ fn small_files_come_first_and_those_left_out_are_named() {
         }
     });
     let volume = load(&image, 1250 << 10).unwrap();
-    assert_eq!(volume.notice(), "2 left out for lack of memory: First song.wav, Second song.wav");
+    assert_eq!(volume.notice(), "No memory for First song.wav, Second song.wav");
     assert_eq!(volume.read("first song.wav"), Err(Error::LeftOut));
     assert_eq!(volume.read("a/b/../b/bell.wav"), Ok(&pattern(200, 200 << 10)[..]));
     assert_eq!(volume.read("a/b/../../my.scn"), Ok(&pattern(1, 1024)[..]));
