@@ -1,4 +1,4 @@
-//! Three floppies, a CD, and Multiboot.
+//! The floppies, the CD of a floppy, and Multiboot.
 
 use sb16::Format;
 use sb16_tool::emulator::RunningQemu;

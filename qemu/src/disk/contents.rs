@@ -132,8 +132,12 @@ impl Contents {
         give_way(&mut demo, &files);
         usage.add(DEMO_LABEL.into(), demo.iter().map(|file| file.bytes.len()));
         files.extend(demo);
-        // The kernel takes back the room of its own file.
-        let file_bytes = usage.bytes() - if room.has_kernel { SYSTEM_FILE.len() } else { 0 };
+        let file_bytes = match medium {
+            // The kernel takes back the room of its own file.
+            Medium::Floppy(_) => usage.bytes() - SYSTEM_FILE.len(),
+            // It keeps a file's entry and its bytes, not whole clusters.
+            Medium::HardDisk(_) => files.iter().map(|file| file.bytes.len() + 256).sum(),
+        };
         let [compact, megabytes] = memory::megabytes_for(file_bytes + decoded_bytes)?;
         let least_megabytes = match medium {
             Medium::Floppy(_) => compact,

@@ -33,7 +33,7 @@ const ACTIVE: u8 = 0x80;
 
 /// The partition with `files` in it, without the zeros that end it.
 pub(super) fn partition(megabytes: usize, files: &[File]) -> Result<Vec<u8>> {
-    const MOST_CLUSTERS: u32 = 65_000;
+    const MOST_CLUSTERS: u32 = 65_500;
     let sectors = partition_sectors(megabytes)?;
     let cluster_sectors = sectors.div_ceil(MOST_CLUSTERS).next_power_of_two();
     let options = volume::options()
