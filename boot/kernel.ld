@@ -42,8 +42,8 @@ SECTIONS {
 
     /* The stack grows down over the loader. Above it is the unpacker's scratch memory. */
     __stack_top = 0x14000;
-    __operands = __stack_top;
-    __operands_end = __operands + 512K;
+    __scratch = __stack_top;
+    __scratch_end = __scratch + 512K;
 
     /* SB16.SYS is loaded whole at 1 MB: the loader, the unpacker, the packed kernel. */
     . = 0x100000;
@@ -53,8 +53,7 @@ SECTIONS {
     .unpacker.data : AT(ADDR(.unpacker.data)) { KEEP(*(.unpacker.header)) KEEP(*(.unpacker.data)) }
     .unpacker.text : { KEEP(*(.unpacker.text)) }
     /* The packed kernel opens with its decoder, which keeps the head short. */
-    .lzma.data : ALIGN(512) { __packed_kernel = .; KEEP(*(.lzma.data)) }
-    .lzma.text : { KEEP(*(.lzma.text)) }
+    .decoder.text : ALIGN(512) { __packed_kernel = .; KEEP(*(.decoder.text)) }
     __packed_parts = .;
 
     . = 0x100000 + 256K;

@@ -8,16 +8,10 @@ mod exe;
 mod image;
 #[path = "build/linked.rs"]
 mod linked;
-#[path = "build/opcode.rs"]
-mod opcode;
-#[path = "build/pack.rs"]
-mod pack;
 #[path = "build/plugin.rs"]
 mod plugin;
 #[path = "build/scan.rs"]
 mod scan;
-#[path = "build/split.rs"]
-mod split;
 #[path = "build/stack.rs"]
 mod stack;
 

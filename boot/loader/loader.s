@@ -198,7 +198,7 @@ reset_display:
 // Fails unless there is room for the kernel, and memory up to address EAX.
 check_memory:
     mov si, offset .Llittle_low_memory
-    cmp dword ptr [low_memory_end], offset __operands_end
+    cmp dword ptr [low_memory_end], offset __scratch_end
     jb fail
     mov si, offset .Llittle_memory
     cmp eax, [high_memory_end]

@@ -45,7 +45,7 @@
     shl ebx, 10
 
     mov esi, offset .Lno_room_for_kernel
-    cmp ebx, offset __operands_end
+    cmp ebx, offset __scratch_end
     jb fail_without_bios
     mov esi, offset .Lno_room_for_module
     lea eax, [ecx + __disk_start]

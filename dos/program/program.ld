@@ -21,15 +21,14 @@ SECTIONS {
         __bss_end = ALIGN(16);
     }
 
-    /* The rest is the engine's. Until then, it holds the packed program and its operands. */
-    __operands = ALIGN(4K);
-    __operands_end = __operands + 320K;
-    . = __operands_end;
+    /* The rest is the engine's. Until then, it holds the packed program and what unpacks it. */
+    __scratch = ALIGN(4K);
+    __scratch_end = __scratch + 512K;
+    . = __scratch_end;
     __packed_program = .;
     .unpacker.data : AT(ADDR(.unpacker.data)) { KEEP(*(.unpacker.header)) }
     .unpacker.text : { KEEP(*(.unpacker.text)) }
-    .lzma.data : { KEEP(*(.lzma.data)) }
-    .lzma.text : { KEEP(*(.lzma.text)) }
+    .decoder.text : { KEEP(*(.decoder.text)) }
     __packed_parts = .;
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }

@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::linked::Linked;
-use super::pack;
 
 const PARAGRAPH_BYTES: usize = 16;
 const PAGE_BYTES: usize = 512;
@@ -15,7 +14,7 @@ pub fn join(stub: &Linked, program: &Linked) -> Result<Vec<u8>> {
     let unpacker = &program.memory[start..program.address("__packed_parts")?];
     let mut packed = [unpacker, &program.packed()?].concat();
     packed.resize(packed.len().next_multiple_of(PARAGRAPH_BYTES), 0);
-    let sum = pack::sum(&packed[program.address("unpack")? - start..]);
+    let sum = sb16_pack::sum(&packed[program.address("unpack")? - start..]);
     for (symbol, value) in [("packed_bytes", packed.len().try_into()?), ("packed_sum", sum)] {
         packed[program.address(symbol)? - start..][..4].copy_from_slice(&value.to_le_bytes());
     }

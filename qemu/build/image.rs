@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 
 use crate::linked::Linked;
-use crate::pack;
 
 /// What goes on a disk.
 pub struct Image {
@@ -34,7 +33,7 @@ impl Image {
         };
         let packed_end = u32::try_from(head.end + packed.len())?;
         store(&mut memory, "packed_kernel_end", &packed_end.to_le_bytes())?;
-        store(&mut memory, "packed_kernel_checksum", &pack::sum(&packed).to_le_bytes())?;
+        store(&mut memory, "packed_kernel_checksum", &sb16_pack::sum(&packed).to_le_bytes())?;
         // The head holds the kernel's sum, so its own comes second.
         let head_sum = boot_sectors_sum(&memory[head.clone()]);
         store(&mut memory, "head_checksum", &head_sum.to_le_bytes())?;

@@ -3,8 +3,6 @@
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
 
-use super::pack;
-
 pub struct Linked<'a> {
     pub elf: object::File<'a>,
     /// From address 0 to the end of the last section that has contents.
@@ -37,7 +35,7 @@ impl<'a> Linked<'a> {
     pub fn packed(&self) -> Result<Vec<u8>> {
         let whole = self.address("__kernel_start")?..self.address("__kernel_end")?;
         let code = whole.start..self.address("__code_end")?;
-        let operands = self.address("__operands")?..self.address("__operands_end")?;
-        pack::kernel(&self.memory[whole], code, operands)
+        let scratch = self.address("__scratch")?..self.address("__scratch_end")?;
+        sb16_pack::program(&self.memory[whole], code, scratch)
     }
 }

@@ -126,7 +126,7 @@ fn the_kernel_is_unpacked_to_the_bytes_that_were_linked() {
 fn a_flipped_bit_anywhere_in_the_kernel_is_reported() {
     let (_, disk) = floppy();
     let bytes = kernel::SYSTEM_FILE.len();
-    // The loader, the unpacker, the decoder, and the middle and the end of the LZMA streams.
+    // The loader, the unpacker, the decoder, and the middle and the end of its stream.
     for offset in [0, 1400, 2200, bytes / 2, bytes - 1] {
         let mut disk = disk.clone();
         disk[DATA_START * 512 + offset] ^= 0x10;

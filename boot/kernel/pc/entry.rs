@@ -15,7 +15,7 @@ global_asm!(
     include_str!("../../loader/hard_disk.s"),
     include_str!("../../loader/multiboot.s"),
     include_str!("../../loader/unpacker.s"),
-    include_str!("../../loader/lzma.s"),
+    include_str!("../../loader/decode.s"),
     include_str!("../../loader/join.s"),
     options(raw),
 );

@@ -68,7 +68,7 @@ pub unsafe fn load_hard_disk(high_end: usize) -> Option<Result<Loaded, disk::Err
     // Each page is mapped twice at most. Most pages under the kernel are free as well.
     let tables = high_end / (TABLE_ENTRIES / 2) + 3 * PAGE_BYTES;
     let statics = linked!(__bss_end) - linked!(__bss_start);
-    let under = linked!(__operands_end) - linked!(__stack_top) + linked!(__kernel_start)
+    let under = linked!(__scratch_end) - linked!(__stack_top) + linked!(__kernel_start)
         - RING_START
         - RING_BYTES;
     let kept = tables + statics + SETTINGS.bytes() - under;

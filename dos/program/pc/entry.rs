@@ -10,7 +10,7 @@ use sb16_dos::{Error, Segment, dpmi, near};
 use super::{Level, Process, dos, exit};
 
 global_asm!(
-    include_str!("../../../boot/loader/lzma.s"),
+    include_str!("../../../boot/loader/decode.s"),
     include_str!("../../../boot/loader/join.s"),
     options(raw),
 );

@@ -4,12 +4,6 @@
 mod exe;
 #[path = "../../../qemu/build/linked.rs"]
 mod linked;
-#[path = "../../../qemu/build/opcode.rs"]
-mod opcode;
-#[path = "../../../qemu/build/pack.rs"]
-mod pack;
-#[path = "../../../qemu/build/split.rs"]
-mod split;
 
 use linked::Linked;
 use object::{Object, ObjectSymbol};
