@@ -21,12 +21,15 @@ const OUTER_SETTINGS: [&str; 10] = [
 ];
 
 /// These make the kernel smaller and no slower.
-const SIZE_FLAGS: [&str; 5] = [
+const SIZE_FLAGS: [&str; 7] = [
     // Inlining little but what is marked for it takes a tenth off.
     "-Cllvm-args=-inline-threshold=25",
     // No padding before functions and loops.
     "-Cllvm-args=-align-all-functions=1",
     "-Cllvm-args=-align-loops=1",
+    // A copy of more than two words is a `rep movs`, and no block is doubled to spare a jump.
+    "-Cllvm-args=-max-store-memcpy=2",
+    "-Cllvm-args=-tail-dup-placement=false",
     // A panic gives its message, file and line, but no column and no `{:?}`.
     "-Zlocation-detail=file,line",
     "-Zfmt-debug=none",

@@ -4,6 +4,7 @@
 //! slip is a short cross-fade, which avoids the click of a skipped sample.
 
 use super::loops::GROUP;
+use super::unrolled::unrolled;
 use super::{BLOCK_FRAMES, Block, Loops};
 
 /// A faster glide is interpolated throughout.
@@ -91,7 +92,9 @@ pub(super) fn scalar(glide: Glide, out: &mut Block) {
         // SAFETY: a plan keeps within its source.
         unsafe {
             if pattern & 1 == 0 {
-                *out = source.cast::<[i16; GROUP]>().read();
+                // In pairs, as the kernel makes a call of any longer copy.
+                let (pairs, out) = (source.cast::<[i16; 2]>(), out.as_chunks_mut::<2>().0);
+                unrolled!(GROUP / 2, |pair| out[pair] = pairs.add(pair).read());
             } else {
                 match way {
                     1 => slip::<0, 1>(&*source.cast(), out),
@@ -108,8 +111,8 @@ pub(super) fn scalar(glide: Glide, out: &mut Block) {
 /// Unrolled, each weight is a constant, and so needs no multiply.
 #[inline(never)]
 fn slip<const FROM: usize, const TO: usize>(source: &[i16; GROUP + 1], out: &mut [i16; GROUP]) {
-    for (frame, out) in out.iter_mut().enumerate() {
-        let [from, to] = [source[frame + FROM], source[frame + TO]].map(i32::from);
-        *out = (from + (((to - from) * frame as i32) >> WEIGHT_BITS)) as i16;
-    }
+    unrolled!(GROUP, |frame| {
+        let (from, to) = (i32::from(source[frame + FROM]), i32::from(source[frame + TO]));
+        out[frame] = (from + (((to - from) * frame as i32) >> WEIGHT_BITS)) as i16;
+    });
 }

@@ -41,6 +41,7 @@ mod sum;
 #[cfg(test)]
 mod tests;
 mod tween;
+mod unrolled;
 
 pub(crate) use adder::Adder;
 pub(crate) use costs::LoopCosts;

@@ -8,6 +8,7 @@ use super::loops::{BatchRole, CpuPath, FINE_BITS, GROUP, Slope, StereoBytes, Tab
 #[cfg(not(all(feature = "x86", any(target_arch = "x86", target_arch = "x86_64"))))]
 use super::scalar as fastest;
 use super::sum::HALF_SAMPLE;
+use super::unrolled::unrolled;
 use super::{Block, GAIN_BITS, PHASE_BITS, PHASE_ONE, Totals, saturate};
 
 pub(super) static TABLE: Table = PLAIN;
@@ -69,9 +70,10 @@ const INTERPOLATE: Option<super::near_unity::Interpolate> = None;
 fn add_tap<const STARTED: bool>(sum: &mut Totals, block: &Block, gain_q11: i32) {
     let totals = sum.0.as_chunks_mut::<UNROLL>().0;
     for (totals, samples) in totals.iter_mut().zip(block.as_chunks::<UNROLL>().0) {
-        for (total, &sample) in totals.iter_mut().zip(samples) {
-            *total = if STARTED { *total } else { HALF_SAMPLE } + i32::from(sample) * gain_q11;
-        }
+        unrolled!(UNROLL, |frame| {
+            let total = if STARTED { totals[frame] } else { HALF_SAMPLE };
+            totals[frame] = total + i32::from(samples[frame]) * gain_q11;
+        });
     }
 }
 

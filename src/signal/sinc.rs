@@ -5,6 +5,7 @@
 //! rows on either side of the phase, and a straight line between them.
 
 use super::math::{sine_q30, wide};
+use super::unrolled::unrolled;
 use super::{BLOCK_FRAMES, LoopCosts, PHASE_BITS, PHASE_ONE, saturate};
 
 pub(super) const TAPS: usize = 24;
@@ -236,9 +237,10 @@ pub(super) fn plain(mut source: &[i16], mut walk: Walk, out: &mut [i16]) {
         let (taps, slopes) = (&ROWS.taps[walk.row()], &ROWS.slopes[walk.row()]);
         let along_q16 = i32::from(walk.along_q16()[0]);
         let mut sum = 0;
-        for (&sample, (&tap, &slope)) in samples.iter().zip(taps.iter().zip(slopes)) {
-            sum += i32::from(sample) * (i32::from(tap) + ((along_q16 * i32::from(slope)) >> 16));
-        }
+        unrolled!(TAPS, |tap| {
+            let weight = i32::from(taps[tap]) + ((along_q16 * i32::from(slopes[tap])) >> 16);
+            sum += i32::from(samples[tap]) * weight;
+        });
         *out = saturate(sum >> TAP_BITS);
         let passed;
         (passed, walk) = walk.after(1);

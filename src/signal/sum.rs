@@ -6,6 +6,7 @@
 
 use super::batch::Batch;
 use super::loops::{BatchRole, Slope, StereoBytes};
+use super::unrolled::unrolled;
 use super::{Adder, BLOCK_FRAMES, Block, GAIN_BITS, Gain, Loops, Slide};
 
 /// The total Q11 gain that fits beside a fraction: 2^16 x 2^15 = 2^31.
@@ -26,7 +27,9 @@ impl Totals {
     pub(super) fn start(&mut self) {
         // A value that the compiler cannot see is stored from a register, which a 486 does faster.
         let half = core::hint::black_box(HALF_SAMPLE);
-        self.0.as_chunks_mut::<32>().0.iter_mut().for_each(|run| run.fill(half));
+        for run in self.0.as_chunks_mut::<32>().0 {
+            unrolled!(32, |frame| run[frame] = half);
+        }
     }
 
     /// Borrows scratch samples as totals, if there are enough once they are aligned.
