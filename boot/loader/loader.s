@@ -115,7 +115,7 @@ reset_display:
     add bx, cx
     jmp .Lnext_fat_run
 
-// CX = the sectors from AX to the end of its track, or as many as the buffer holds. Changes DX.
+// CX = the sectors from AX to the end of its track. Changes DX.
 .Lsectors_left_in_track:
     push ax
     xor dx, dx
@@ -123,9 +123,6 @@ reset_display:
     div cx
     sub cx, dx
     pop ax
-    cmp cx, offset MOST_TRACK_SECTORS
-    jbe .Ldone
-    mov cx, offset MOST_TRACK_SECTORS
 .Ldone:
     ret16
 
@@ -198,7 +195,7 @@ reset_display:
 // Fails unless there is room for the kernel, and memory up to address EAX.
 check_memory:
     mov si, offset .Llittle_low_memory
-    cmp dword ptr [low_memory_end], offset __operands_end
+    cmp dword ptr [low_memory_end], offset __scratch_end
     jb fail
     mov si, offset .Llittle_memory
     cmp eax, [high_memory_end]
