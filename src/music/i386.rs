@@ -150,9 +150,9 @@ pub(super) fn mix_one(
         start.ebp = (i32::from(this) * gain_q10) << 7;
         start.ecx = (i32::from(next) - i32::from(this)) * gain_q10;
     }
-    // SAFETY: a loop adds to one word of each of `sums`, as it enters its first turn `passed` frames
-    // in and stops at their end. It reads no further than the byte after `furthest_q24`, which
-    // `window` was checked to hold. It restores `esi`, `ebp` and the stack.
+    // SAFETY: a loop adds to one word of each of `sums`, as it enters its first turn `passed`
+    // frames in and stops at their end. It reads no further than the byte after `furthest_q24`,
+    // which `window` was checked to hold. It restores `esi`, `ebp` and the stack.
     unsafe {
         match (whole_step, is_signed) {
             (0, true) => turns!(slow, "movsx", 0, start),
