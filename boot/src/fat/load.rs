@@ -63,7 +63,7 @@ fn rank(file: &Entry) -> u8 {
         _ if file.dos_name() == "SB16.EXE" => NEVER,
         ..0x1_0000 => 0,
         _ if Kind::of(file.name(), false).is_none() => UNLISTED,
-        ..0x10_0000 => 1,
+        0x1_0000..0x10_0000 => 1,
         _ => 2,
     }
 }
