@@ -18,7 +18,7 @@ fn take() {
     let mut pc = boot(&desk, 2, |qemu| qemu.args(["-icount", "sleep=on"]));
     drive(&mut pc, "", "Restart");
     save(&mut pc, "menu");
-    for (keys, text, name) in [("3", "PSD on", "lab"), ("esc 2", "Guitar", "room")] {
+    for (keys, text, name) in [("3", "PSD on", "lab"), ("esc 2", "Guitar", "room"), ("esc 4 down down ret dot dot dot dot", "Order", "files")] {
         drive(&mut pc, keys, text);
         listen(&mut pc, 2.0);
         save(&mut pc, name);
@@ -46,10 +46,10 @@ fn of_the_tour() {
     let desk = Desk::new();
     desk.run("sb16 image -o DISK.IMG");
     let mut pc = boot(&desk, 4, |qemu| qemu);
-    drive(&mut pc, "1", "1/7");
-    for caption in ["2/7", "3/7", "4/7", "5/7", "6/7", "It opens"] {
-        pc.wait_for_text(caption).unwrap();
+    drive(&mut pc, "1", "1/8");
+    for chapter in 2..=8 {
+        drive(&mut pc, "pgdn", &format!("{chapter}/8"));
     }
-    listen(&mut pc, 2.0);
+    pc.wait_for_text("You follow").unwrap();
     save(&mut pc, "tour");
 }
