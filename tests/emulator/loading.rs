@@ -4,6 +4,7 @@ use sb16::{Bits, Channels, Format};
 use sb16_tool::emulator::Qemu;
 
 use crate::debugger::{Debugger, address_of};
+use crate::song::Song;
 use crate::sound_files::{KHZ_8, module, voc};
 use crate::support::{Desk, assert_close, assert_mentions, noise, rms};
 
@@ -28,13 +29,18 @@ fn a_floppy_full_of_adpcm_plays_in_4_mb_from_anywhere() {
 fn a_module_on_the_floppy_equals_the_host_whole_and_by_channels() {
     let desk = Desk::new();
     desk.write("SONG.MOD", module());
+    // The 386 has loops of its own, for notes on either side of the output's rate.
+    let song = Song::new(4, "C-2 1|G-4 2|E-6 4|C-7 3 X20;|D02|F04|;;;C-6 2||A-3 1;;;");
+    desk.write("EIGHT.S3M", song.to_s3m(false));
+    desk.write("SIXTEEN.S3M", song.to_s3m(true));
     let scene = "output rate=22050\nroom size=8,6,3\nlistener position=2,3,1.7\n\
         at 0 play SONG.MOD offset=6.5 loop as=all group=band\nat 0.5 set band pitch=1.5 over=1\n\
-        at 0.3 play SONG.MOD channels=1,3 psd=200\nat 0.3 play SONG.MOD channels=2 position=5,5,1\nat 2 end";
+        at 0.3 play SONG.MOD channels=1,3 psd=200\nat 0.3 play SONG.MOD channels=2 position=5,5,1\n\
+        at 0 play EIGHT.S3M\nat 0.9 play SIXTEEN.S3M\nat 0 master gain=0.4\nat 2 end";
     desk.write("MY.SCN", scene);
     desk.run("sb16 render MY.SCN -o HOST.WAV");
     desk.run("sb16 capture MY.SCN -o CARD.WAV");
-    assert!(rms(&desk.read_wav("HOST.WAV").samples) > 1000.0);
+    assert!(rms(&desk.read_wav("HOST.WAV").samples) > 400.0);
     assert_close(&desk.read_wav("CARD.WAV"), &desk.read_wav("HOST.WAV"), 0);
 
     desk.write("CUT.MOD", &module()[..1800]);

@@ -35,6 +35,9 @@ mod screens;
 mod screens_doctor;
 mod shim;
 mod slow_machines;
+#[expect(dead_code, reason = "the music tests use the rest")]
+#[path = "../music/song.rs"]
+mod song;
 #[path = "../host/sound_files.rs"]
 mod sound_files;
 mod sounds;

@@ -1,19 +1,20 @@
-//! Disk images: mounted, browsed and read.
+//! Disk images: mounted, listed and read.
 
 #![no_main]
 
-use sb16_boot::fat::{Kind, Volume};
+use sb16_boot::fat::Volume;
 
 /// A damaged folder can hold itself.
 const DEEPEST: usize = 2;
 
 fn visit(volume: &Volume, folder: &str, depth: usize) {
-    let Ok(entries) = volume.browse(folder) else { return };
-    for (kind, entry) in entries.take(6) {
+    let Ok(entries) = volume.list(folder) else { return };
+    for entry in entries.take(6) {
         let path = format!("{folder}/{}", entry.name());
-        match kind {
-            Kind::Folder if depth < DEEPEST => visit(volume, &path, depth + 1),
-            _ => drop(volume.read(&path)),
+        if entry.is_folder() && depth < DEEPEST {
+            visit(volume, &path, depth + 1);
+        } else {
+            drop(volume.read(&path));
         }
     }
 }
