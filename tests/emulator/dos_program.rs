@@ -327,7 +327,8 @@ fn the_default_floppy_runs_under_dos_too() {
 fn the_program_gives_way_to_the_users_files_on_a_floppy() {
     let desk = Desk::new();
     desk.write("BIG.DAT", vec![1; 1000 << 10]);
-    assert_mentions(&desk.run("sb16 image BIG.DAT -o DISK.IMG"), &["SB16.EXE is left off"]);
+    let said = desk.run("sb16 image BIG.DAT -o DISK.IMG");
+    assert_mentions(&said, &["SB16.EXE is left off", "The tour is left off"]);
     assert!(!desk.run("mdir -i DISK.IMG").contains("EXE"));
 }
 

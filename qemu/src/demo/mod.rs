@@ -17,6 +17,9 @@ const TOUR: &[u8] = include_bytes!("../../../boot/demo/DEMO.SCN");
 /// The reference room.
 pub const ROOM: &[u8] = include_bytes!("../../../boot/demo/ROOM.SCN");
 
+/// The tour, and what no screen needs. They give way to the user's files.
+pub const TOUR_ONLY: [&str; 3] = [crate::disk::DEMO, "BAND.MOD", "SHAKER.WAV"];
+
 /// Leaves room for two sounds at once.
 const PEAK: f64 = 20_000.0;
 

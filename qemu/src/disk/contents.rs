@@ -120,6 +120,14 @@ impl Contents {
         let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
         give_way(&mut demo, &self.files);
         let room = medium.room_beside(self.files.iter().chain(&demo).map(|file| &*file.name))?;
+        if self.forecast(room, &demo, choices).excess() > 0 {
+            let mut rest = demo.clone();
+            rest.retain(|file| !demo::TOUR_ONLY.contains(&&*file.name));
+            if self.forecast(room, &rest, choices).excess() == 0 {
+                terminal::note("The tour is left off to make room. The other screens still work.");
+                demo = rest;
+            }
+        }
         self.check_fit(medium, room, &demo, choices)?;
 
         let mut files = self.shrunk(choices.shrink)?;
