@@ -227,6 +227,8 @@ typedef struct sb16_options {
     int near_q16;
     /** The metres at which it has faded out, or 0 for no end. */
     int far_q16;
+    /** Of a module, a bit for each channel that is to play, from bit 0 on; or 0 for all. */
+    unsigned int channels;
 } sb16_options;
 
 /** A voice or a group. */
@@ -244,7 +246,7 @@ typedef int sb16_door;
 
 /** An initialiser for sb16_options: once through, unchanged, on both sides. */
 #define SB16_OPTIONS_DEFAULTS \
-    { SB16_VERSION, 0, SB16_MASTER, 128, SB16_ONE, 0, SB16_ONE, 0, 0, 0, 0, 0, 0, 0, 0, 0, SB16_ONE, 0 }
+    { SB16_VERSION, 0, SB16_MASTER, 128, SB16_ONE, 0, SB16_ONE, 0, 0, 0, 0, 0, 0, 0, 0, 0, SB16_ONE, 0, 0 }
 
 /** The least memory that sb16_open takes. Add what the sounds need. */
 int sb16_bytes_needed(const struct sb16_config *config);
@@ -288,8 +290,11 @@ const char *sb16_error_text(int code);
  */
 const char *sb16_last_error(void);
 
-/** Loads the bytes of a WAV or VOC file. They are not needed afterwards. */
+/** Loads the bytes of a WAV, VOC, MOD or S3M file. They are not needed afterwards. */
 sb16_sound sb16_load_file(const void *file, size_t bytes);
+
+/** The same, but ADPCM and the like are kept as they are, and decoded as they play. */
+sb16_sound sb16_load_encoded(const void *file, size_t bytes);
 
 /** Loads a copy of interleaved samples: unsigned if they have 8 bits, and signed if 16. */
 sb16_sound sb16_load_pcm(const void *samples, size_t bytes, int rate_hz, int bits, int channels);

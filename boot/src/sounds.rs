@@ -104,6 +104,8 @@ impl From<EngineError> for LoadError {
 
 /// A 386 decodes this much ADPCM in under a second.
 const DECODED_AT_ONCE_BYTES: usize = 512 * 1024;
+/// So short a sound may loop within one block of ADPCM, which each lap would decode again.
+const TINY_SAMPLES: usize = 4096;
 
 const CUT_OFF: &str = "the file is cut off; what there is of it will play";
 const NOT_UNROLLED: &str = "too little memory to turn its loop; it will loop forward";
@@ -160,7 +162,8 @@ pub(crate) fn samples_needed(
         return unrolled;
     }
     let decoded = frames.saturating_mul(file.channels().count());
-    let is_short = unrolls && decoded <= DECODED_AT_ONCE_BYTES.saturating_sub(used_bytes) / 2;
+    let is_short = unrolls
+        && decoded <= (DECODED_AT_ONCE_BYTES.saturating_sub(used_bytes) / 2).max(TINY_SAMPLES);
     if is_short || unrolled != 0 || !file.plays_where_it_lies() {
         decoded.saturating_add(unrolled)
     } else {

@@ -102,7 +102,7 @@ impl Engine {
             Ok(Playback {
                 id,
                 entry: Some(index as u16),
-                tracker: None,
+                tracker: super::playbacks::NO_ENTRY,
                 rate_hz: 0,
                 is_stream: false,
                 is_leaving: true,

@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 use super::files::no_room;
+use super::playbacks::NO_ENTRY;
 use super::{Engine, EngineError, State, VoiceId};
 use crate::mixer;
 use crate::mixer::voice::LentTracker;
@@ -17,24 +18,27 @@ impl Engine {
     /// and the one after a jump back, take as long as a seek.
     pub fn tracker(&mut self, voice: VoiceId) -> Option<&Tracker<'_>> {
         let frame = self.position_frames(voice)?;
-        // SAFETY: the mixer has the other one. Only a call on this engine, which stays borrowed, frees it.
-        let tracker = unsafe { self.state.playbacks.find(voice)?.0.tracker?.1.get() };
+        let index = self.state.playbacks.find(voice)?.0.tracker;
+        let start = self.state.storage.entry(index.into())?.start;
+        // SAFETY: the game's tracker starts that entry, and the mixer has only the other one. Only a
+        // call on this engine, which stays borrowed, frees it.
+        let tracker = unsafe { start.cast::<Tracker>().as_mut() };
         tracker.seek(frame);
         Some(tracker)
     }
 }
 
 impl State {
-    /// If `dry` plays a module, gives it a tracker of those `channels`. Returns that one's entry, and
-    /// the game's own.
+    /// If `dry` plays a module, gives it a tracker of those `channels`. Returns the entry of both.
     pub(super) fn lend_tracker(
         &mut self,
         dry: &mut mixer::Play,
         channels: Option<u32>,
-    ) -> Result<Option<(u16, LentTracker)>, EngineError> {
-        let Some(module) = dry.sound().module() else { return Ok(None) };
+    ) -> Result<u16, EngineError> {
+        let Some(module) = dry.sound().module() else { return Ok(NO_ENTRY) };
         let (index, mut memory) = self.allocate(2 * size_of::<Tracker>(), align_of::<Tracker>())?;
         let mut place = |frame| place(&mut memory, module, channels.unwrap_or(u32::MAX), frame);
+        let _the_games_own = place(0)?;
         // Here there is time to go all the way, so that an offset is exact.
         let lap = dry.sound().loop_points();
         dry.tracker = Some(place(match dry.offset {
@@ -43,7 +47,7 @@ impl State {
             }
             offset => offset,
         })?);
-        Ok(Some((index as u16, place(0)?)))
+        Ok(index as u16)
     }
 }
 

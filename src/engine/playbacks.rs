@@ -2,20 +2,18 @@
 
 use super::EngineError;
 use crate::mixer::control::status::SoundStatus;
-#[cfg(feature = "music")]
-use crate::mixer::voice::LentTracker;
 use crate::mixer::{MixerError, VoiceId};
 
-#[cfg(not(feature = "music"))]
-type LentTracker = core::convert::Infallible;
+/// An `Option` would make every playback larger.
+pub(super) const NO_ENTRY: u16 = u16::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct Playback {
     pub id: VoiceId,
     /// The entry in the storage that it reads.
     pub entry: Option<u16>,
-    /// If it plays a module, the entry of its trackers, and the one that is the game's.
-    pub tracker: Option<(u16, LentTracker)>,
+    /// If it plays a module, the entry of its trackers, and otherwise [`NO_ENTRY`].
+    pub tracker: u16,
     /// Its sound's rate, or 0 for an effect.
     pub rate_hz: u32,
     pub is_stream: bool,
@@ -50,7 +48,7 @@ impl Playbacks {
     pub fn uses(&self, entry: usize) -> bool {
         let mut held = (0..self.span).filter_map(|index| self.get(index));
         held.any(|(playback, _)| {
-            [playback.entry, playback.tracker.map(|it| it.0)].contains(&Some(entry as u16))
+            [playback.entry, Some(playback.tracker)].contains(&Some(entry as u16))
         })
     }
 

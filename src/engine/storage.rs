@@ -24,7 +24,7 @@ pub(super) trait Refill: Send {
 pub(super) struct Entry {
     /// Never the same twice, so that the handle of a sound that was unloaded finds nothing.
     serial: u32,
-    start: NonNull<u8>,
+    pub start: NonNull<u8>,
     layout: Layout,
     is_on_heap: bool,
     /// Drops the value at its start, if it has one.

@@ -210,7 +210,7 @@ impl State {
         #[cfg(feature = "music")]
         let tracker = self.lend_tracker(&mut dry, play.channels)?;
         #[cfg(not(feature = "music"))]
-        let tracker = None;
+        let tracker = super::playbacks::NO_ENTRY;
         let Self { control, director, playbacks, when, .. } = self;
         playbacks.add(|status| {
             let id = match play.plugins.or(play.implied_plugins.copied()) {

@@ -104,12 +104,12 @@ impl<'a> Adpcm<'a> {
         Run { channel, first_frame, out, bookmark, overlap }: Run,
     ) {
         let block_start = first_frame - first_frame % self.block_frames;
-        if !(block_start..=first_frame).contains(&bookmark.frame) {
-            bookmark.frame = block_start;
+        if !(block_start..=first_frame).contains(&bookmark.frame()) {
+            bookmark.frame = block_start as u32;
         }
         // What is passed over goes where the run will.
-        while bookmark.frame < first_frame && !out.is_empty() {
-            let passed = out.len().min(first_frame - bookmark.frame);
+        while bookmark.frame() < first_frame && !out.is_empty() {
+            let passed = out.len().min(first_frame - bookmark.frame());
             self.decode_on(data, channel, bookmark, &mut out[..passed], 1);
         }
         let (once, again) = out.split_at_mut(out.len().saturating_sub(overlap));
@@ -128,7 +128,8 @@ impl<'a> Adpcm<'a> {
         stride: usize,
     ) {
         while !out.is_empty() {
-            let (number, frame) = (mark.frame / self.block_frames, mark.frame % self.block_frames);
+            let (number, frame) =
+                (mark.frame() / self.block_frames, mark.frame() % self.block_frames);
             let block = data.get(number * self.block_bytes..).unwrap_or_default();
             let frames = (self.block_frames - frame).min(out.len().div_ceil(stride));
             let (part, rest) = out.split_at_mut(out.len().min(frames * stride));
@@ -141,7 +142,7 @@ impl<'a> Adpcm<'a> {
                     }
                 }
             }
-            (mark.frame, out) = (mark.frame + frames, rest);
+            (mark.frame, out) = (mark.frame.wrapping_add(frames as u32), rest);
         }
     }
 }
@@ -160,7 +161,7 @@ struct Place<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Bookmark {
     /// The next to be decoded.
-    frame: usize,
+    frame: u32,
     /// The latest sample, and the one before.
     history: [i16; 2],
     weights_q8: [i16; 2],
@@ -170,6 +171,10 @@ pub(crate) struct Bookmark {
 
 impl Bookmark {
     pub const START: Self = Self { frame: 0, history: [0; 2], weights_q8: [0; 2], step: 0 };
+
+    fn frame(&self) -> usize {
+        self.frame as usize
+    }
 
     /// Decodes from `place` on, into every `stride`th sample of `out`.
     #[inline(never)]

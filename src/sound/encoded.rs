@@ -110,6 +110,8 @@ impl SoundFile<'_> {
         else {
             return None;
         };
+        // A bookmark counts no further.
+        u32::try_from(self.frames).ok()?;
         let samples = Encoded(Source::File(self, decode));
         Some(self.with_loop(Sound::from_encoded(samples, self.rate_hz, self.channels())))
     }

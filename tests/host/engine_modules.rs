@@ -178,7 +178,5 @@ fn a_sound_file_knows_a_module_and_whether_it_is_cut_off() {
         );
     }
     let xm = [&b"Extended Module: "[..], &[0; 2000]].concat();
-    assert!(
-        SoundFile::parse(&xm).unwrap_err().to_string().starts_with("XM music is not supported")
-    );
+    assert!(SoundFile::parse(&xm).unwrap_err().to_string().contains("(XM) is not supported"));
 }

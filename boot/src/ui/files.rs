@@ -30,6 +30,8 @@ pub struct Files {
     rows: heapless::Vec<Row, SHOWN>,
     /// The sound that plays, or that played last.
     player: Option<Player>,
+    /// Its folder, and its place in the list.
+    played: Option<(Path, usize)>,
     /// Whether the next sound of the folder follows it.
     plays_all: bool,
 }
@@ -121,9 +123,17 @@ impl Files {
     }
 
     fn play(&mut self, path: &str, name: Name, context: &mut Context) -> Result<(), Failed> {
-        self.player = None;
+        (self.player, self.played) = (None, Some((self.folder.clone(), self.chosen)));
         self.player = Some(Player::start(path, name, 0, context)?);
         Ok(())
+    }
+
+    /// Plays the sound after the last one, wherever the user has browsed to since.
+    fn play_next(&mut self, context: &mut Context) -> Result<Next, Failed> {
+        if let Some((folder, index)) = self.played.clone() {
+            self.go_to(folder, index, context);
+        }
+        self.play_from(self.chosen + 1, context)
     }
 
     /// Plays the first sound from `index` on. While all are played, one that cannot be is passed over.
@@ -142,6 +152,7 @@ impl Files {
                     }
                     played => {
                         refused.inspect(|failure| context.warning = clipped(&failure.text));
+                        self.plays_all &= played.is_ok();
                         return played;
                     }
                 }
@@ -264,16 +275,19 @@ impl Page for Files {
             Key::Home => self.choose(0, context),
             Key::End => self.choose(self.count, context),
             Key::Left | Key::Backspace => self.leave_folder(context),
-            Key::Char('n') => return self.play_from(self.chosen + 1, context),
+            Key::Char('n') => return self.play_next(context),
             Key::Char('a') => {
                 self.plays_all = true;
                 return self.play_from(self.chosen, context);
             }
-            Key::Char('s') => context.stop(),
+            Key::Char('s') => {
+                self.plays_all = false;
+                context.stop();
+            }
             Key::Char(letter @ (' ' | ',' | '.')) => {
                 match self.player.as_mut().filter(|_| context.is_playing()) {
                     Some(player) if letter == ' ' => player.toggle_pause(context),
-                    Some(player) => player.seek(letter == '.', context)?,
+                    Some(player) => player.seek(letter == '.'),
                     None => {}
                 }
             }
@@ -286,9 +300,9 @@ impl Page for Files {
     }
 
     fn tick(&mut self, context: &mut Context) -> Result<Next, Failed> {
-        self.player.iter_mut().for_each(|player| player.tick(context));
+        self.player.iter_mut().try_for_each(|player| player.tick(context))?;
         if context.finish_if_ended()? && self.plays_all {
-            return self.play_from(self.chosen + 1, context);
+            return self.play_next(context);
         }
         Ok(Next::Stay)
     }

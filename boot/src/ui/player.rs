@@ -32,6 +32,8 @@ pub struct Player {
     is_paused: bool,
     /// How far into the sound it is.
     frame: usize,
+    /// Where the keys have asked it to go. They may repeat faster than it can.
+    wanted_frame: Option<usize>,
     song: Option<Song>,
     bands: [u8; BANDS],
     bands_at_ms: u32,
@@ -66,6 +68,7 @@ impl Player {
             resample,
             is_paused: false,
             frame: info.first_frame,
+            wanted_frame: None,
             song: None,
             bands: [0; _],
             bands_at_ms: 0,
@@ -77,12 +80,16 @@ impl Player {
         context.hardware.set_paused(self.is_paused);
     }
 
-    pub fn seek(&mut self, is_forward: bool, context: &mut Context) -> Result<(), Failed> {
-        let step = SEEK_SECONDS * self.info.rate_hz as usize;
-        let frame = if is_forward { self.frame + step } else { self.frame.saturating_sub(step) };
-        if frame >= self.info.frames {
-            return Ok(());
+    pub fn seek(&mut self, is_forward: bool) {
+        let (from, step) =
+            (self.wanted_frame.unwrap_or(self.frame), SEEK_SECONDS * self.info.rate_hz as usize);
+        let frame = if is_forward { from + step } else { from.saturating_sub(step) };
+        if frame < self.info.frames {
+            self.wanted_frame = Some(frame);
         }
+    }
+
+    fn go_to(&mut self, frame: usize, context: &mut Context) -> Result<(), Failed> {
         if self.info.is_streamed {
             *self = Self::start(&self.path, self.name.clone(), frame, context)?;
             return Ok(());
@@ -99,7 +106,10 @@ impl Player {
         Ok(())
     }
 
-    pub fn tick(&mut self, context: &mut Context) {
+    pub fn tick(&mut self, context: &mut Context) -> Result<(), Failed> {
+        if let Some(frame) = self.wanted_frame.take().filter(|_| context.is_playing()) {
+            self.go_to(frame, context)?;
+        }
         if context.is_playing() {
             let frame = context.engine.position_frames(self.voice);
             self.frame = frame.map_or(self.info.frames, |frame| self.info.first_frame + frame);
@@ -116,6 +126,7 @@ impl Player {
                 *shown = band.max(shown.saturating_sub(FALL));
             }
         }
+        Ok(())
     }
 
     pub fn draw(&self, screen: &mut Screen, context: &Context) {

@@ -116,7 +116,7 @@ fn a_folder_plays_through_and_past_a_bad_file_and_n_skips() {
         ("C.WAV", &sound(3)),
         ("D.WAV", &sound(4)),
     ]);
-    rig.type_in("a").shows(&["1 of 4"]).wait_for("3 of 4").shows(&["BAD.WAV: not a"]);
+    rig.type_in("a").shows(&["1 of 4"]).press(&[End]).wait_for("3 of 4").shows(&["BAD.WAV: not a"]);
     assert_eq!(rig.sound()[0][0], 3);
     rig.wait_for("4 of 4").wait_for("Stopped");
     rig.press(&[Home, Down, Down, Enter]).type_in("n").shows(&["4 of 4", "Playing"]);
@@ -132,7 +132,7 @@ fn a_module_shows_its_place_and_goes_round_the_room() {
         "of 0:07.6",
         "1 2 3 4",
     ]);
-    rig.press(&[Down, Enter]).shows(&["NEW.XM: XM music is not supported"]).type_in(" ");
+    rig.press(&[Down, Enter]).shows(&["NEW.XM: this kind of music (XM) is not"]).type_in(" ");
     rig.press(&[Home]).type_in("r").run_ms(500).shows(&[
         "1 ♪ Ch. 1 on",
         "4 ♪ Ch. 4 on",

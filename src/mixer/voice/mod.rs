@@ -319,8 +319,9 @@ impl Voice {
         let reading = sound.channels().count() as u32 * reading;
         #[cfg(feature = "music")]
         let reading = sound.module().map_or(reading, |module| {
-            const INSTRUCTIONS_EACH: u32 = 18;
-            (1 + module.channels() as u32) * INSTRUCTIONS_EACH * costs.instruction
+            // Four channels mean an Amiga's song. Others may have 16 bits or their own pans, and cost double.
+            let each = if module.channels() <= 4 { 18 } else { 34 };
+            (30 + each * module.played_channels().count_ones()) * costs.instruction
         });
         reading + 2 * costs.steady_tap
     }

@@ -51,15 +51,39 @@ impl Position {
     }
 }
 
+/// What it needs to get at its sound's frames.
+#[derive(Clone)]
+enum Input {
+    /// For each channel, if the sound is decoded as it plays.
+    Bookmarks([Bookmark; 2]),
+    /// Stands in for the sound's samples. Frame 0 is then the first that is waiting in it.
+    Feed(Drain),
+    #[cfg(feature = "music")]
+    Module(LentTracker),
+}
+
+impl Input {
+    fn of(play: &Play) -> Self {
+        #[cfg(feature = "music")]
+        if let Some(tracker) = play.tracker {
+            return Self::Module(tracker);
+        }
+        match play.material {
+            Material::Whole(_) => Self::Bookmarks([Bookmark::START; 2]),
+            Material::Fed(stream) => Self::Feed(Drain::new(stream)),
+        }
+    }
+
+    #[inline(always)]
+    fn drain(&self) -> Option<&Drain> {
+        if let Self::Feed(drain) = self { Some(drain) } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Reader {
     sound: Sound<'static>,
-    /// Stands in for the sound's samples. Frame 0 is then the first that is waiting in it.
-    drain: Option<Drain>,
-    /// For each channel of a sound that is decoded as it plays.
-    bookmarks: [Bookmark; 2],
-    #[cfg(feature = "music")]
-    tracker: Option<LentTracker>,
+    input: Input,
     /// The samples up to `end`, if they are already in the internal format; otherwise empty.
     native: &'static [i16],
     /// The frame after the last of the sound, or of its loop.
@@ -87,13 +111,7 @@ impl Reader {
         let is_sinc = play.resample == Resample::Sinc && has_room;
         let mut reader = Self {
             sound,
-            drain: match play.material {
-                Material::Whole(_) => None,
-                Material::Fed(stream) => Some(Drain::new(stream)),
-            },
-            bookmarks: [Bookmark::START; 2],
-            #[cfg(feature = "music")]
-            tracker: play.tracker,
+            input: Input::of(play),
             native: &[],
             end: 0,
             loop_start: None,
@@ -113,7 +131,7 @@ impl Reader {
 
     /// A sound that stops looping plays on to its last frame.
     pub fn set_looped(&mut self, looped: bool) {
-        if self.drain.is_none() {
+        if self.input.drain().is_none() {
             let points = self.sound.loop_points();
             self.end = if looped { points.end } else { self.sound.frames() };
             self.loop_start = looped.then_some(points.start);
@@ -129,7 +147,7 @@ impl Reader {
     pub fn seek(&mut self, index: usize) -> Option<Position> {
         let index = if self.is_looped() { index } else { index.min(self.end) };
         let to = self.moved(Position { index, phase_q15: 0 }, 0);
-        self.drain.is_none().then(|| core::mem::replace(&mut self.at, to))
+        self.input.drain().is_none().then(|| core::mem::replace(&mut self.at, to))
     }
 
     pub fn at(&self) -> Position {
@@ -144,12 +162,14 @@ impl Reader {
 
     /// The frame of the sound that is read next.
     pub fn position(&self) -> usize {
-        self.at.index.wrapping_add(self.drain.as_ref().map_or(0, |drain| drain.played as usize))
+        self.at.index.wrapping_add(self.input.drain().map_or(0, |drain| drain.played as usize))
     }
 
     /// Makes this the reader that moves its feed on.
     pub fn take_over(&mut self) {
-        self.drain.iter_mut().for_each(Drain::take_over);
+        if let Input::Feed(drain) = &mut self.input {
+            drain.take_over();
+        }
     }
 
     pub fn set_pitch(&mut self, pitch: Pitch, rate_hz: u32) {
@@ -221,7 +241,10 @@ impl Reader {
         let decoding = match self.sound.samples() {
             Samples::Encoded(samples) => {
                 let (each, passed_over) = samples.cost();
-                let samples = passed.saturating_add(runs.saturating_mul(passed_over));
+                // Each lap of a loop starts with a jump.
+                let lap = self.loop_start.map_or(1 << 20, |start| (self.end - start).min(1 << 20));
+                let samples =
+                    passed.saturating_add(passed.saturating_mul(passed_over) / lap as u32);
                 costs.of_instructions(each * samples.min(1 << 16))
             }
             _ => 0,
@@ -237,13 +260,13 @@ impl Reader {
     }
 
     fn is_growing(&self) -> bool {
-        self.drain.as_ref().is_some_and(|drain| !drain.is_finished)
+        self.input.drain().is_some_and(|drain| !drain.is_finished)
     }
 
     /// Takes in what has been fed, and says for how many output frames that is enough.
     #[inline]
     pub fn take_in(&mut self) -> usize {
-        let Some(drain) = &mut self.drain else { return usize::MAX };
+        let Input::Feed(drain) = &mut self.input else { return usize::MAX };
         self.end = drain.look();
         let waiting = self.end.saturating_sub(self.at.index);
         if !self.is_growing() {
@@ -367,7 +390,7 @@ impl Reader {
     /// Lets a feed write over what has been passed, and tells it if it came up short.
     #[inline]
     pub fn give_back(&mut self, starved_frames: usize) {
-        if let Some(drain) = &mut self.drain {
+        if let Input::Feed(drain) = &mut self.input {
             let passed = self.at.index.min(self.end).saturating_sub(self.margin.into());
             drain.release(passed, starved_frames);
             (self.at.index, self.end) = (self.at.index - passed, self.end - passed);
@@ -418,7 +441,7 @@ impl Reader {
 
     /// The format is tested here, once for each run.
     fn convert(&mut self, index: usize, side: Side, out: &mut [i16]) {
-        if let Some(drain) = &self.drain {
+        if let Input::Feed(drain) = &self.input {
             return take_fed(drain.samples_from(index), self.sound.channels(), side, out);
         }
         match (self.sound.samples(), self.sound.channels()) {
@@ -438,8 +461,9 @@ impl Reader {
     fn decode(&mut self, samples: Encoded, first_frame: usize, side: Side, out: &mut [i16]) {
         // The next block reads the end of this one again, to interpolate.
         let (overlap, is_stereo) = (2 * usize::from(self.margin) + 8, self.is_stereo());
+        let Input::Bookmarks(bookmarks) = &mut self.input else { return out.fill(0) };
         let mut decode = |channel: usize, first_frame, out: &mut [i16]| {
-            let bookmark = &mut self.bookmarks[channel];
+            let bookmark = &mut bookmarks[channel];
             samples.decode(Run { channel, first_frame, out, bookmark, overlap });
         };
         decode(usize::from(is_stereo && matches!(side, Side::Right)), first_frame, out);

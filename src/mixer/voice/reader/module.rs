@@ -5,14 +5,14 @@
 
 use core::ptr::NonNull;
 
-use super::{Reader, Side};
+use super::{Input, Reader, Side};
 use crate::music::{Cursor, Tracker};
 
 /// A tracker in an engine's storage, which stays until the mixer has released its voice.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LentTracker(NonNull<Tracker<'static>>);
 
-// SAFETY: a tracker is `Send`, and only the one side that it was made for follows the pointer.
+// SAFETY: a tracker is `Send`, and only the one mixer that it was sent to follows the pointer.
 unsafe impl Send for LentTracker {}
 // SAFETY: as above.
 unsafe impl Sync for LentTracker {}
@@ -24,7 +24,7 @@ impl LentTracker {
 
     /// # Safety
     /// Its memory must still be there, and nothing else may use it meanwhile.
-    pub unsafe fn get<'t>(mut self) -> &'t mut Tracker<'static> {
+    unsafe fn get<'t>(mut self) -> &'t mut Tracker<'static> {
         // SAFETY: the caller's promise.
         unsafe { self.0.as_mut() }
     }
@@ -34,7 +34,7 @@ impl Reader {
     /// If it is a module, writes its next `frames` for each of `sides`, and says so.
     #[inline]
     pub fn play_module(&mut self, frames: usize, sides: &mut [(Side, &mut [i16])]) -> bool {
-        let Some(tracker) = self.tracker else { return false };
+        let Input::Module(tracker) = self.input else { return false };
         let (left, right) = match sides {
             [(_, mono)] => (mono, None),
             [(_, left), (_, right)] => (left, Some(&mut right[..frames])),
@@ -55,7 +55,8 @@ impl Reader {
 
     /// The instructions for a block, if it is a module.
     pub fn module_cost(&self) -> Option<u32> {
+        let Input::Module(tracker) = self.input else { return None };
         // SAFETY: as above.
-        self.tracker.map(|tracker| unsafe { tracker.get() }.cost())
+        Some(unsafe { tracker.get() }.cost())
     }
 }

@@ -48,7 +48,7 @@ impl Reader {
     #[inline(always)]
     fn in_place(&self, index: usize, kernel: &Kernel) -> Option<&'static [i16]> {
         let (None, Samples::I16(samples), Channels::Mono) =
-            (&self.drain, self.sound.samples(), self.sound.channels())
+            (self.input.drain(), self.sound.samples(), self.sound.channels())
         else {
             return None;
         };
