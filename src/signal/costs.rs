@@ -67,7 +67,7 @@ impl LoopCosts {
             send:       pick(path, [  12.0,   2.0,   1.0,   0.5]), // Reference room's profile
             reflection: pick(path, [  24.5,   8.2,   5.1,   3.5]), // Reference room
             tracing:    pick(path, [  26.0,  20.0,  11.5,  11.5]), // Its tracing, foreseen
-            instruction: pick(path, [  3.0,   1.7,   1.0,   1.0]), // Module
+            instruction: pick(path, [  3.4,   2.6,   1.0,   1.0]), // Module
         }
     }
 }
