@@ -18,15 +18,16 @@ fn take() {
     let mut pc = boot(&desk, 2, |qemu| qemu.args(["-icount", "sleep=on"]));
     drive(&mut pc, "", "Restart");
     save(&mut pc, "menu");
-    for (keys, text, name) in [
-        ("3", "PSD on", "lab"),
-        ("esc 2", "Guitar", "room"),
-        ("esc 4 down down ret dot dot dot dot", "Order", "files"),
-    ] {
+    for (keys, text, name) in [("3", "PSD on", "lab"), ("esc 2", "Guitar", "room")] {
         drive(&mut pc, keys, text);
         listen(&mut pc, 2.0);
         save(&mut pc, name);
     }
+    // On a fresh PC, as `listen` fails once any scene has been stopped.
+    let mut pc = boot(&desk, 2, |qemu| qemu.args(["-icount", "sleep=on"]));
+    drive(&mut pc, "4 down down ret dot dot dot dot", "Order");
+    listen(&mut pc, 2.0);
+    save(&mut pc, "files");
 }
 
 #[test]
