@@ -6,7 +6,7 @@ pub const HELP: &str = concat!(
     ": spatial audio for a Sound Blaster
 
 SB16            Opens the menu.
-SB16 FILE       Plays a WAV or VOC file, or a scene (.SCN), and exits.
+SB16 FILE       Plays a WAV, VOC, MOD or S3M file, or a scene, and exits.
 SB16 /REPORT    Tests the card and prints the findings, which > FILE can keep.
 SB16 /INIT      Wakes the card, sets its mixer and prints its BLASTER line.
 SB16 /?         Prints this.
