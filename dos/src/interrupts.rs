@@ -198,11 +198,10 @@ pub fn release_all() {
 /// interrupt can rightly be in service.
 fn end_if_left_in_service(line: u8) {
     const SPECIFIC_END_OF_INTERRUPT: u8 = 0x60;
-    const CASCADE: u8 = 2;
     if pic::is_in_service(line) {
         pic::controller_of(line).command.write(SPECIFIC_END_OF_INTERRUPT + line % 8);
         if line >= 8 {
-            pic::MASTER.command.write(SPECIFIC_END_OF_INTERRUPT + CASCADE);
+            pic::MASTER.command.write(SPECIFIC_END_OF_INTERRUPT + pic::CASCADE);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `SB16.EXE`, as the build script made it, and the text that goes with it.
 
-use crate::host::file::File;
+use crate::host::file::{File, find};
 
 /// The program.
 pub const EXE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/sb16.exe"));
@@ -11,13 +11,14 @@ pub const PARTS: [&[u8]; 2] = [
     include_bytes!(concat!(env!("OUT_DIR"), "/program.elf")),
 ];
 
-/// `SB16.EXE` and `README.TXT`.
-pub(crate) fn files() -> Vec<File> {
+/// `SB16.EXE` and `README.TXT`, unless the `users` files have their names.
+pub(crate) fn files_beside(users: &[File]) -> Vec<File> {
     let lines = include_str!("../../dos/README.TXT").lines().flat_map(|line| [line, "\r\n"]);
-    vec![
+    let ours = [
         File { name: "SB16.EXE".into(), bytes: EXE.into() },
         File { name: "README.TXT".into(), bytes: String::from_iter(lines).into() },
-    ]
+    ];
+    ours.into_iter().filter(|file| find(users, &file.name).is_none()).collect()
 }
 
 /// Whether DOS can open `path` by that very name: eight letters, a dot and three, in each part.

@@ -4,6 +4,7 @@
 //! then feeds just one, which saves a multiply for each of its frames.
 
 use super::Module;
+use crate::signal::saturate;
 
 pub(super) const MAX_FRAMES: usize = 256;
 
@@ -77,11 +78,4 @@ impl Buses {
             (*left, *right) = (sides[0] as i16, sides[1] as i16);
         }
     }
-}
-
-fn saturate(sample: i32) -> i16 {
-    i16::try_from(sample).unwrap_or_else(|_| {
-        core::hint::cold_path();
-        (sample >> 31) as i16 ^ i16::MAX
-    })
 }

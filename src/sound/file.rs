@@ -8,7 +8,8 @@ use super::sink::Sink;
 use super::{LoopDirection, Sound, SoundError, tags, voc, wav};
 use crate::Channels;
 
-/// A WAV or Creative VOC file, or with the feature `music` a module, read where it lies. Its bytes tell its kind, and its name does not.
+/// A WAV or Creative VOC file, or with the feature `music` a module, read where it lies. Its bytes
+/// tell its kind, and its name does not.
 ///
 /// ```
 /// use sb16::sound::{Sound, SoundError, SoundFile};

@@ -112,13 +112,11 @@ pub(super) fn install() {
 
 /// Moves the IRQs off the exception vectors, and masks them all.
 pub(super) fn remap() {
-    /// The master's line that the slave is wired to. A card set to IRQ 2 arrives on line 9.
-    const CASCADE: u8 = 2;
     const EDGE_TRIGGERED_CASCADED: u8 = 0x11;
     const MODE_8086: u8 = 0x01;
     for (controller, vector, wiring, mask) in [
-        (pic::MASTER, FIRST_VECTOR, 1 << CASCADE, !(1 << CASCADE)),
-        (pic::SLAVE, FIRST_VECTOR + 8, CASCADE, !0),
+        (pic::MASTER, FIRST_VECTOR, 1 << pic::CASCADE, !(1 << pic::CASCADE)),
+        (pic::SLAVE, FIRST_VECTOR + 8, pic::CASCADE, !0),
     ] {
         controller.command.write(EDGE_TRIGGERED_CASCADED);
         for byte in [vector, wiring, MODE_8086, mask] {

@@ -3,6 +3,8 @@
 use super::interrupts;
 use super::port::Port;
 
+/// The master's line that the slave is wired to. A card set to IRQ 2 arrives on line 9.
+pub(super) const CASCADE: u8 = 2;
 const END_OF_INTERRUPT: u8 = 0x20;
 /// These choose what a read of the command port gives. The first is the usual.
 const READ_REQUESTS: u8 = 0x0A;

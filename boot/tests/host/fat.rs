@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use sb16_boot::disk::{Disk, Error, Kind};
 use sb16_boot::fat::Volume;
 
-use crate::disk::{DISK_BYTES, append, disk};
+use crate::disk::{DISK_BYTES, Root, append, disk};
 
 const FAT_START: usize = 512;
 
@@ -141,6 +141,23 @@ fn a_parameter_block_with_a_size_of_zero_is_refused() {
     }
 }
 
+/// Files that grow in turn, among deletions, end up interleaved and out of order. Each step is a
+/// file's number, and its growth or else its deletion. Gives what the folder `in` then holds.
+pub fn fragment(root: &Root, steps: Vec<(usize, Option<usize>)>) -> BTreeMap<String, Vec<u8>> {
+    let mut expected = BTreeMap::<String, Vec<u8>>::new();
+    root.create_dir("in").unwrap();
+    for (step, (file, growth)) in steps.into_iter().enumerate() {
+        let path = format!("in/a sound with the number {file}.wav");
+        if let Some(length) = growth {
+            append(root, &path, &pattern(step, length));
+            expected.entry(path).or_default().extend(pattern(step, length));
+        } else if expected.remove(&path).is_some() {
+            root.remove(&path).unwrap();
+        }
+    }
+    expected
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 64,
@@ -149,25 +166,13 @@ proptest! {
         ..ProptestConfig::default()
     })]
 
-    /// Files that grow in turn, among deletions, end up interleaved and out of order.
     #[test]
     fn fragmented_files_read_whole(
         cluster_bytes in prop::sample::select(&[512, 1024][..]),
         steps in prop::collection::vec((0..12_usize, prop::option::weighted(0.8, 0..3000_usize)), 80),
     ) {
-        let mut expected = BTreeMap::<String, Vec<u8>>::new();
-        let mut image = disk(cluster_bytes, |root| {
-            root.create_dir("in").unwrap();
-            for (step, (file, growth)) in steps.into_iter().enumerate() {
-                let path = format!("in/a sound with the number {file}.wav");
-                if let Some(length) = growth {
-                    append(&root, &path, &pattern(step, length));
-                    expected.entry(path).or_default().extend(pattern(step, length));
-                } else if expected.remove(&path).is_some() {
-                    root.remove(&path).unwrap();
-                }
-            }
-        });
+        let mut expected = BTreeMap::new();
+        let mut image = disk(cluster_bytes, |root| expected = fragment(&root, steps));
         let (volume, spare) = Volume::mount(&mut image).unwrap();
         spare.fill(0xAA);
         prop_assert_eq!(volume.list("in").unwrap().count(), expected.len());

@@ -8,7 +8,7 @@ use sb16_boot::disk::{Disk, Error};
 use sb16_boot::fat::{self, Volume};
 
 use crate::disk::{Root, append};
-use crate::fat::pattern;
+use crate::fat::{fragment, pattern};
 
 const PARTITION: usize = 3 * 512;
 
@@ -96,19 +96,8 @@ proptest! {
         cluster_bytes in prop::sample::select(&[512, 2048][..]),
         steps in prop::collection::vec((0..12_usize, prop::option::weighted(0.8, 0..3000_usize)), 60),
     ) {
-        let mut expected = BTreeMap::<String, Vec<u8>>::new();
-        let image = hard_disk(cluster_bytes, |root| {
-            root.create_dir("in").unwrap();
-            for (step, (file, growth)) in steps.into_iter().enumerate() {
-                let path = format!("in/a sound with the number {file}.wav");
-                if let Some(length) = growth {
-                    append(&root, &path, &pattern(step, length));
-                    expected.entry(path).or_default().extend(pattern(step, length));
-                } else if expected.remove(&path).is_some() {
-                    root.remove(&path).unwrap();
-                }
-            }
-        });
+        let mut expected = BTreeMap::new();
+        let image = hard_disk(cluster_bytes, |root| expected = fragment(&root, steps));
         let volume = load(&image, 1 << 18).unwrap();
         prop_assert_eq!(volume.list("in").unwrap().count(), expected.len());
         for (path, bytes) in expected {

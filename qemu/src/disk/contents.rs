@@ -96,7 +96,7 @@ impl Contents {
 
     /// The 1.44 MB floppy if the files fit on it, and otherwise a hard disk that just holds them.
     pub fn smallest_medium(&self, choices: Choices) -> Result<Medium> {
-        let demo = if choices.no_demo { Vec::new() } else { demo::files()? };
+        let demo = demo_for(choices)?;
         let room =
             Medium::FLOPPY.room_beside(self.files.iter().chain(&demo).map(|file| &*file.name));
         let fits = room.is_ok_and(|room| self.forecast(room, &demo, choices).excess() == 0);
@@ -117,7 +117,7 @@ impl Contents {
 
     /// A bootable disk. If the files do not fit, the error says which choices would make them.
     pub fn build(&self, medium: Medium, choices: Choices) -> Result<Disk> {
-        let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
+        let mut demo = demo_for(choices)?;
         give_way(&mut demo, &self.files);
         let room = medium.room_beside(self.files.iter().chain(&demo).map(|file| &*file.name))?;
         if self.forecast(room, &demo, choices).excess() > 0 {
@@ -167,11 +167,9 @@ impl Contents {
     pub fn for_dos(&self, choices: Choices) -> Result<Vec<File>> {
         let mut files = self.shrunk(choices.shrink)?;
         (0..files.len()).for_each(|index| rename_converted(&mut files, index));
-        let mut demo = if choices.no_demo { Vec::new() } else { demo::files()? };
+        let mut demo = demo_for(choices)?;
         give_way(&mut demo, &files);
-        let mut program = dos::files();
-        program.retain(|file| find(&files, &file.name).is_none());
-        Ok([program, files, demo].concat())
+        Ok([dos::files_beside(&files), files, demo].concat())
     }
 
     fn shrunk(&self, shrink: Shrink) -> Result<Vec<File>> {
@@ -222,10 +220,13 @@ impl Contents {
     }
 }
 
+fn demo_for(choices: Choices) -> Result<Vec<File>> {
+    if choices.no_demo { Ok(Vec::new()) } else { demo::files() }
+}
+
 /// Adds it if there is room. It is listed next to the kernel, where the loader looks for it to pass it by.
 fn add_dos_program(medium: Medium, files: &mut Vec<File>, usage: &mut Usage) {
-    let mut program = dos::files();
-    program.retain(|file| find(files, &file.name).is_none());
+    let mut program = dos::files_beside(files);
     let sizes = Vec::from_iter(program.iter().map(|file| file.bytes.len()));
     program.extend_from_slice(files);
     if medium.holds(&program) {

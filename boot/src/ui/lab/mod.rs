@@ -242,7 +242,7 @@ impl Page for Lab {
     }
 }
 
-/// Shows `visit` each sound in the root folder with its index, and counts them.
+/// Shows `visit` each sound in the home folder with its index, and counts them.
 fn each_sound(context: &Context, visit: &mut dyn FnMut(usize, Listed)) -> usize {
     let mut count = 0;
     let _has_none_if_unreadable = context.disk.browse("./", &mut |entry| {
