@@ -27,7 +27,7 @@ impl Platform {
         way_out: ("Ctrl-Alt-Del", "Restart"),
         root: "A:/",
         avoid_probing: "Hold Shift while the PC starts, or put a BLASTER line in SB16.CFG.",
-        add_sounds: "To hear your own, copy WAV or VOC files to this disk from any system.",
+        add_sounds: "To hear your own, copy WAV, VOC, MOD or S3M files to this disk from any system.",
         more_advice: " C sends more advice on COM1 ",
     };
 
