@@ -1,4 +1,5 @@
-//! Builds the kernel and `SB16.EXE`, checks that a 386 can run them, and packs them.
+//! Builds the kernel and `SB16.EXE`, checks that a 386 can run them, and packs them. Then builds
+//! the page's module.
 
 #[path = "build/compile.rs"]
 mod compile;
@@ -33,7 +34,7 @@ fn build() -> Result<()> {
     let package = env::var_os("CARGO_MANIFEST_DIR").context("CARGO_MANIFEST_DIR is not set")?;
     let workspace = Path::new(&package).parent().context("no workspace")?;
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
-    for input in ["Cargo.toml", "Cargo.lock", "src", "boot", "dos"] {
+    for input in ["Cargo.toml", "Cargo.lock", "src", "boot", "dos", "web/Cargo.toml", "web/src"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
@@ -58,6 +59,7 @@ fn build() -> Result<()> {
         ("sb16.sys", image.system_file),
         ("kernel.elf", kernel),
         ("sb16.exe", exe),
+        ("page.wasm", compile::module(workspace, &kernel_dir)?),
         // For the tests that make it crash.
         ("stub.elf", stub),
         ("program.elf", program),

@@ -1,4 +1,4 @@
-//! What the screens need of the PC. The kernel and `SB16.EXE` supply it, and host tests a stand-in.
+//! What the screens need of the PC. The kernel and `SB16.EXE` supply it, as does the software PC.
 
 use embedded_hal::delay::DelayNs;
 use sb16::Format;
@@ -139,7 +139,7 @@ pub struct StreamStatus {
 
 /// A line of the log.
 #[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "docs/boot.md has the lines")]
+#[expect(missing_docs, reason = "docs/kernel.md has the lines")]
 pub enum LogLine<'a> {
     Screen { title: &'a str },
     SceneStarted { name: &'a str, format: Format },

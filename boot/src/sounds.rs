@@ -148,6 +148,25 @@ pub fn load(
     Ok((sound, SoundInfo { warning, ..info }))
 }
 
+/// Does the work of [`Disk::load`] for a file that is in memory. It plays where it lies, if it can.
+#[inline]
+pub fn load_bytes(
+    bytes: &'static [u8],
+    engine: &mut Engine,
+    request: Request,
+) -> Result<Loaded, LoadError> {
+    let file = SoundFile::parse(bytes)?;
+    let samples = samples_needed(&file, file.frames(), engine.used_bytes(), request.unrolls);
+    let info = SoundInfo::new(&file);
+    let id = match file.in_place() {
+        Some(sound) if samples == 0 => return Ok((sound.into(), info.with(Some(sound)))),
+        None if samples == 0 && file.plays_where_it_lies() => engine.load_in_place(file)?,
+        _ => engine
+            .load_with(samples, |memory| Ok::<_, LoadError>(decode(&file, memory, request)?))?,
+    };
+    Ok((id.into(), info.with(engine.sound(id))))
+}
+
 /// The memory that `file` is to take besides itself, if it is not to play where it lies.
 ///
 /// Short sounds are decoded at once, as many voices may play them. The rest are decoded as they play.
@@ -186,7 +205,8 @@ pub(crate) fn decode<'m>(
     if unrolled.is_empty() { Ok(sound) } else { file.unroll(sound, unrolled) }
 }
 
-fn converted_name(path: &str) -> Option<Name> {
+/// What `sb16 image` would call the file at `path` once it had converted it.
+pub fn converted_name(path: &str) -> Option<Name> {
     let split = path.rsplit_once('.').filter(|(_, extension)| !extension.contains(['/', '\\']));
     let mut name = Name::try_from(split.map_or(path, |(stem, _)| stem)).ok()?;
     name.push_str(".WAV").ok()?;

@@ -1,4 +1,4 @@
-//! Runs Cargo for the kernel and `SB16.EXE`, apart from the build that runs this script.
+//! Runs Cargo for the kernel, `SB16.EXE` and the page, apart from the build that runs this script.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -35,10 +35,38 @@ const SIZE_FLAGS: [&str; 7] = [
     "-Zfmt-debug=none",
 ];
 
+/// A browser has no use for symbols.
+const MODULE_FLAGS: [&str; 3] = ["-Cdebuginfo=0", "-Cstrip=symbols", "-Zfmt-debug=none"];
+
 /// Builds under `target_dir`, and returns the ELF files of the kernel, the DOS stub and the DOS program.
 pub fn programs(workspace: &Path, target_dir: &Path) -> Result<[Vec<u8>; 3]> {
     require_rust_src()?;
+    let arguments = [
+        "--package=sb16-boot",
+        "--package=sb16-dos",
+        "--features=sb16-boot/kernel,sb16-dos/program",
+        "--target=boot/i386-sb16.json",
+        "-Zjson-target-spec",
+        "-Zbuild-std=core",
+    ];
+    build(workspace, target_dir, &arguments, &SIZE_FLAGS).context("the kernel did not build")?;
+    let read = |name| fs::read(target_dir.join("i386-sb16/kernel").join(name));
+    Ok([read("sb16-kernel")?, read("sb16-stub")?, read("sb16-exe")?])
+}
 
+/// Likewise the page's WebAssembly module.
+pub fn module(workspace: &Path, target_dir: &Path) -> Result<Vec<u8>> {
+    let arguments = [
+        "--package=sb16-web",
+        "--features=module",
+        "--target=wasm32-unknown-unknown",
+        "-Zbuild-std=core,alloc",
+    ];
+    build(workspace, target_dir, &arguments, &MODULE_FLAGS).context("the page did not build")?;
+    Ok(fs::read(target_dir.join("wasm32-unknown-unknown/kernel/sb16-page.wasm"))?)
+}
+
+fn build(workspace: &Path, target_dir: &Path, arguments: &[&str], flags: &[&str]) -> Result<()> {
     let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);
     for (name, _) in env::vars_os() {
         if OUTER_SETTINGS.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
@@ -47,31 +75,23 @@ pub fn programs(workspace: &Path, target_dir: &Path) -> Result<[Vec<u8>; 3]> {
     }
     let status = cargo
         .current_dir(workspace)
-        .args([
-            "build",
-            "--locked",
-            "--profile=kernel",
-            "--package=sb16-boot",
-            "--package=sb16-dos",
-        ])
-        .arg("--features=sb16-boot/kernel,sb16-dos/program")
-        .args(["--target=boot/i386-sb16.json", "-Zjson-target-spec"])
-        .args(["-Zbuild-std=core", "-Zbuild-std-features=compiler-builtins-mem,optimize_for_size"])
+        .args(["build", "--locked", "--profile=kernel"])
+        .args(arguments)
+        .arg("-Zbuild-std-features=compiler-builtins-mem,optimize_for_size")
         .args(["-Ztrim-paths", "--config=profile.kernel.trim-paths=true"])
         .arg("--target-dir")
         .arg(target_dir)
         // A shared build directory would be locked by the outer build.
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
         // This also overrides the flags in every Cargo configuration file.
-        .env("CARGO_ENCODED_RUSTFLAGS", SIZE_FLAGS.join("\x1F"))
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1F"))
         .env("RUSTC_BOOTSTRAP", "1")
         .env("DEFMT_LOG", "info")
         .stdout(io::stderr())
         .status()
         .context("cannot run Cargo")?;
-    ensure!(status.success(), "the kernel did not build");
-    let read = |name| fs::read(target_dir.join("i386-sb16/kernel").join(name));
-    Ok([read("sb16-kernel")?, read("sb16-stub")?, read("sb16-exe")?])
+    ensure!(status.success(), "Cargo failed");
+    Ok(())
 }
 
 fn require_rust_src() -> Result<()> {

@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `cli` | the commands |
 //! | `bench`, [`capture`] | boot a disk, to measure or record it |
-//! | [`disk`], `demo` | choose files, and write and read images |
+//! | [`disk`], `demo`, `page` | choose files, and write and read images; wrap one for a browser |
 //! | [`emulator`], `scene` | play a scene, in an emulated PC or on the host |
 //! | [`audio`], [`kernel`], [`dos`] | convert and plot sounds; hold the kernel and decode its log; hold `SB16.EXE` |
 //! | `host` | files, signals and the terminal |
@@ -25,6 +25,7 @@ pub mod dos;
 pub mod emulator;
 mod host;
 pub mod kernel;
+mod page;
 mod scene;
 
 pub use cli::main;

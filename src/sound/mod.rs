@@ -7,6 +7,8 @@ mod encoding;
 mod error;
 mod file;
 mod fold;
+#[cfg(feature = "alloc")]
+mod leak;
 mod long;
 #[cfg(feature = "music")]
 mod module;

@@ -30,7 +30,7 @@ use crate::text::clipped;
 pub(crate) type Path = heapless::String<160>;
 
 /// The folder, which is empty or ends in a slash, and the name in it.
-pub(crate) fn split_path(path: &str) -> (&str, &str) {
+pub fn split_path(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 

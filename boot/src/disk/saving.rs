@@ -107,7 +107,8 @@ fn write_settings(
     write_line(levels)
 }
 
-fn write_wav(format: Format, samples: &[i16], output: Output) -> Result<(), Error> {
+/// Gives `output` a WAV file of 16-bit samples.
+pub fn write_wav(format: Format, samples: &[i16], output: Output) -> Result<(), Error> {
     const PCM: u32 = 1;
     let (data_bytes, frame_bytes) = (size_of_val(samples) as u32, format.frame_bytes() as u32);
     let id = |letters: &[u8; 4]| u32::from_le_bytes(*letters);

@@ -1,6 +1,6 @@
 //! What the screens say differently on each platform.
 
-/// The boot disk, or DOS.
+/// The boot disk, DOS or the page.
 #[derive(Debug)]
 pub struct Platform {
     /// Whether there is a DOS to go back to, and to save files.
@@ -40,5 +40,13 @@ impl Platform {
         avoid_probing: "Restart, and first type a line such as SET BLASTER=A220 I5 D1 H5.",
         add_sounds: "Above the top folder are the drives. Long WAV files play straight from the disk.",
         more_advice: " SB16 /REPORT prints more advice ",
+    };
+
+    /// The page. Its card is always in order, so the advice on faults is never needed.
+    pub const PAGE: Self = Self {
+        motto: "Spatial audio on a software Sound Blaster",
+        way_out: ("F5", "Restart"),
+        add_sounds: "To hear your own, drop sounds, modules or scenes on this page.",
+        ..Self::BARE
     };
 }

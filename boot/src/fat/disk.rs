@@ -1,11 +1,10 @@
-//! The boot disk as the screens see it. Its sounds play where they lie, if they can.
+//! The boot disk as the screens see it.
 
 use sb16::engine::Engine;
-use sb16::sound::SoundFile;
 
 use super::Volume;
 use crate::disk::{Disk, Error, Kind, Listed, Request};
-use crate::sounds::{self, LoadError, Loaded, SoundInfo};
+use crate::sounds::{self, LoadError, Loaded};
 
 /// How a `._` file of macOS starts, even after DOS has dropped its long name.
 const APPLE_DOUBLE: &[u8] = b"\0\x05\x16\x07";
@@ -38,17 +37,6 @@ impl Disk for Volume<'static> {
     }
 
     fn load(&self, engine: &mut Engine, path: &str, request: Request) -> Result<Loaded, LoadError> {
-        let file = SoundFile::parse(self.read(path)?)?;
-        let samples =
-            sounds::samples_needed(&file, file.frames(), engine.used_bytes(), request.unrolls);
-        let info = SoundInfo::new(&file);
-        let id = match file.in_place() {
-            Some(sound) if samples == 0 => return Ok((sound.into(), info.with(Some(sound)))),
-            None if samples == 0 && file.plays_where_it_lies() => engine.load_in_place(file)?,
-            _ => engine.load_with(samples, |memory| {
-                Ok::<_, LoadError>(sounds::decode(&file, memory, request)?)
-            })?,
-        };
-        Ok((id.into(), info.with(engine.sound(id))))
+        sounds::load_bytes(self.read(path)?, engine, request)
     }
 }

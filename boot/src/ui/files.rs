@@ -74,7 +74,7 @@ impl Files {
     }
 
     /// Goes to the folder that holds `path`, and chooses that.
-    fn show(&mut self, path: &str, context: &Context) {
+    pub fn show(&mut self, path: &str, context: &Context) {
         let (folder, name) = split_path(path);
         let (mut index, mut chosen) = (0, 0);
         let _is_shown_empty = context.disk.browse(folder, &mut |entry| {

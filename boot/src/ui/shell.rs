@@ -103,6 +103,19 @@ impl<'h> Shell<'h> {
         }
     }
 
+    /// Leaves whatever is open for Files, with the entry at `path` chosen.
+    pub fn show_file(&mut self, path: &str) {
+        self.failure = None;
+        self.pages.files.show(path, &self.context);
+        self.act_on(Ok(Next::Open(PageId::Files)));
+    }
+
+    /// Leaves whatever is open, and starts the scene at `path`.
+    pub fn start_scene(&mut self, path: &str) {
+        self.failure = None;
+        self.act_on(Ok(Next::PlayScene(clipped(&path))));
+    }
+
     /// Runs until Esc is pressed at the menu, and closes the card.
     pub fn run_until_dismissed(&mut self) {
         while !self.is_dismissed {

@@ -14,10 +14,11 @@ use sb16_boot::context::Context;
 use sb16_boot::display::Screen;
 use sb16_boot::fat;
 use sb16_boot::hardware::Key;
+use sb16_boot::software_pc::SoftwarePc;
 use sb16_boot::ui::Shell;
 
 use crate::disk;
-use crate::pc::{Pc, SimHardware};
+use crate::pc::{MACHINE, Pc};
 
 pub const SPARE_BYTES: usize = 100_000;
 
@@ -53,7 +54,8 @@ impl Rig {
 
         let pc = Rc::<RefCell<Pc>>::default();
         prepare(&mut pc.borrow_mut());
-        let hardware = Box::leak(Box::new(SimHardware::new(&machine, pc.clone(), mixer)));
+        MACHINE.set(Some(machine.clone()));
+        let hardware = Box::leak(Box::new(SoftwarePc::new(&machine, pc.clone(), mixer)));
         let ring = machine.dma_buffer(0x10_0000, 16 * 1024).unwrap();
         let (sequencer, disk) = (Box::leak(Box::new(Sequencer::new())), Box::leak(Box::new(disk)));
         let context = Context::new(hardware, ring, engine, sequencer, disk, config);

@@ -1,4 +1,4 @@
-//! What `run` and `image` share: the files for the disk.
+//! What `run`, `image` and `page` share: the files for the disk.
 
 use std::path::PathBuf;
 

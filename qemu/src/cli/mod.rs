@@ -6,6 +6,7 @@ mod dos;
 mod files;
 mod image;
 mod log;
+mod page;
 mod render;
 mod run;
 
@@ -28,6 +29,7 @@ const MISUSE_STATUS: u8 = 2;
   sb16 run MY.SCN                    hear your own scene
   sb16 image -o DISK.IMG             write a floppy image for a real PC
   sb16 dos -o SB16                   write the DOS program into a folder
+  sb16 page -o DEMO.html             write one file that plays in a browser
   sb16 check MY.SCN                  list its errors and warnings
   sb16 render MY.SCN -o HOST.WAV     mix a scene on this machine
   sb16 capture MY.SCN -o CARD.WAV    record it from an emulated card
@@ -44,10 +46,14 @@ enum Command {
     /// It plays the first scene given, or a sound given alone; otherwise it opens the menu. With no
     /// display, the sound goes into sb16-run.wav and the screen into sb16-run.png.
     Run(run::Args),
-    /// Write a bootable floppy or CD image
+    /// Write a bootable floppy, hard disk or CD image
     Image(image::Args),
     /// Write SB16.EXE into a folder, with the demo and your files
     Dos(dos::Args),
+    /// Write one HTML file that runs the disk in a browser
+    ///
+    /// It works offline, with no server, and holds the disk's image for saving.
+    Page(page::Args),
     /// Report every error and warning in scenes, sounds and SB16.CFG
     ///
     /// It writes nothing. The exit status is 1 if there are errors.
@@ -94,6 +100,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Run(args) => run::execute(args),
         Command::Image(args) => image::execute(&args),
         Command::Dos(args) => dos::execute(&args),
+        Command::Page(args) => page::execute(&args),
         Command::Check(args) => check::execute(&args),
         Command::Render(args) => render::execute(&args),
         Command::Capture(args) => capture::execute(&args),

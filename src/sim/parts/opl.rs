@@ -4,9 +4,10 @@
 //! envelopes, modulation, waveforms or drums.
 
 use alloc::vec::Vec;
+use core::time::Duration;
 
 use crate::sim::mixer::gain_q16;
-use crate::sim::world::{FLOATING, MICROSECOND, NANOSECOND, Picos, SECOND, World};
+use crate::sim::world::{FLOATING, MICROSECOND, NANOSECOND, Picos, SECOND, World, picos};
 use crate::sim::{Machine, Rule};
 
 const TIMERS: usize = 0x04;
@@ -146,5 +147,10 @@ impl Machine {
     /// What the OPL is sounding now, in the order of its voices.
     pub fn fm_notes(&self) -> Vec<FmNote> {
         self.board().card.parts.opl.notes().collect()
+    }
+
+    /// The left and right samples that those notes have at a time since boot, before the mixer chip.
+    pub fn fm_at(&self, time: Duration) -> [i16; 2] {
+        self.board().card.parts.opl.output(picos(time))
     }
 }
