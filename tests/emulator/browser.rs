@@ -84,7 +84,7 @@ impl<'d> Browser<'d> {
     pub fn start(&mut self, name: &str) {
         self.open(name);
         self.click("#start:enabled");
-        self.wait_until("heard.length > 0");
+        self.wait_until("heard.length > 0 && document.activeElement.id == 'screen'");
     }
 
     #[track_caller]

@@ -155,8 +155,8 @@ fn a_scene_is_edited_with_its_errors_by_line_and_played_again() {
         browser.click(&format!("#faults li:nth-child({fault}) button"));
         browser.ask("Input.insertText", json!({"text": line}));
     }
+    browser.wait_for("#screen", "MINE.SCN");
     browser.click("#play-scene");
-    browser.wait_for("#screen", "═ MINE.SCN ═");
     browser.wait_for("#screen", "Card doctor");
     assert_eq!(browser.text_of("#faults"), "");
     std::fs::remove_file(desk.path("MINE.SCN")).unwrap();
@@ -201,7 +201,7 @@ fn a_phone_has_buttons_and_a_screen_of_its_own_pixels() {
     assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 390);
 
     // The new scene that the editor offers.
-    browser.click("#edit");
+    browser.click("#edit:enabled");
     browser.click("#play-scene");
     browser.wait_for("#screen", "round your head");
     assert_eq!(browser.text_of("#faults"), "");

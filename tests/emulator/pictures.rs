@@ -1,13 +1,18 @@
 //! The screenshots in the manual.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use sb16_tool::emulator::RunningQemu;
 
+use crate::browser::Browser;
 use crate::support::Desk;
 use crate::user::{boot, drive, listen};
 
 fn save(pc: &mut RunningQemu, name: &str) {
-    let path = format!("{}/../docs/{name}.png", env!("CARGO_MANIFEST_DIR"));
-    std::fs::write(path, pc.screenshot().unwrap()).unwrap();
+    write(name, pc.screenshot().unwrap());
+}
+
+fn write(name: &str, png: Vec<u8>) {
+    std::fs::write(format!("{}/../docs/{name}.png", env!("CARGO_MANIFEST_DIR")), png).unwrap();
 }
 
 #[test]
@@ -57,4 +62,19 @@ fn of_the_tour() {
     }
     pc.wait_for_text("You follow").unwrap();
     save(&mut pc, "tour");
+}
+
+#[test]
+#[ignore = "it rewrites a picture in docs/"]
+fn of_the_page() {
+    let desk = Desk::new();
+    desk.run("sb16 page -o DEMO.html");
+    let mut browser = Browser::new(&desk);
+    browser.resize(1440, 600, false);
+    browser.start("DEMO.html");
+    browser.click("#edit:enabled");
+    browser.click("#play-scene");
+    browser.drive("", "0:04.");
+    let picture = browser.ask("Page.captureScreenshot", serde_json::json!({}));
+    write("page", BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap());
 }

@@ -38,8 +38,10 @@ async function start() {
   button.focus();
   await new Promise((resolve) => (button.onclick = resolve));
   element("welcome", HTMLElement).hidden = true;
-  say("Drop sounds, modules or scenes here to hear your own.");
+  say("Starting. If this stays, the browser has no sound device, or may not use it.");
   const pc = await Pc.boot(module, image, redraw, fail);
+  await pc.context.resume();
+  say("Drop sounds, modules or scenes here to hear your own.");
 
   connectKeys(pc);
   element("screen", HTMLElement).focus();
