@@ -132,12 +132,14 @@ impl<'d> Browser<'d> {
         self.wait_for("#screen", part)
     }
 
+    /// `key` may be followed by `@` and its place on the keyboard.
     pub fn set_key(&mut self, key: &str, is_down: bool) {
         let kind = if is_down { "keyDown" } else { "keyUp" };
-        self.ask("Input.dispatchKeyEvent", json!({"type": kind, "key": key, "code": key}));
+        let (key, code) = key.split_once('@').unwrap_or((key, key));
+        self.ask("Input.dispatchKeyEvent", json!({"type": kind, "key": key, "code": code}));
     }
 
-    /// With the mouse, so that it misses what is hidden or covered.
+    /// With the mouse or a finger, so that it misses what is hidden or covered.
     #[track_caller]
     pub fn click(&mut self, selector: &str) {
         let element = format!("document.querySelector({selector:?})");
@@ -146,8 +148,16 @@ impl<'d> Browser<'d> {
             "{{ {element}.scrollIntoView({{block: 'nearest'}}); const it = {element}.getBoundingClientRect();
                [it.x + it.width / 2, it.y + it.height / 2] }}"
         ));
+        let [x, y] = [&middle[0], &middle[1]];
+        if self.evaluate("navigator.maxTouchPoints") != 0 {
+            for (kind, points) in
+                [("touchStart", json!([{"x": x, "y": y}])), ("touchEnd", json!([]))]
+            {
+                self.ask("Input.dispatchTouchEvent", json!({"type": kind, "touchPoints": points}));
+            }
+            return;
+        }
         for kind in ["mousePressed", "mouseReleased"] {
-            let [x, y] = [&middle[0], &middle[1]];
             let event = json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1});
             self.ask("Input.dispatchMouseEvent", event);
         }
@@ -227,8 +237,11 @@ impl<'d> Browser<'d> {
 }
 
 impl Drop for Browser<'_> {
-    /// It ends when its pipe closes, which waiting does first.
     fn drop(&mut self) {
+        // It ends when its pipe closes, and that ends the messages. If not, it is killed.
+        drop(self.child.stdin.take());
+        while self.messages.recv_timeout(Duration::from_secs(10)).is_ok() {}
+        let _ = self.child.kill();
         let _ = self.child.wait();
     }
 }

@@ -54,7 +54,8 @@ fn keys_walk_through_the_room_and_the_sound_follows() {
     let desk = desk_with_page();
     let mut browser = Browser::new(&desk);
     browser.start("DEMO.html");
-    browser.drive("2 2 3 4 h e r", "Reverb off");
+    // With H as a Russian keyboard has it.
+    browser.drive("2 2 3 4 р@KeyH e r", "Reverb off");
     // The guitar alone, with no echoes, comes through a door that is ahead on the right.
     let right_over_left_db = |browser: &mut Browser| {
         browser.listen(SECOND);
@@ -115,13 +116,15 @@ fn the_browser_decodes_what_the_pc_cannot_and_the_rest_is_named() {
     desk.write("NOTES.TXT", "x");
     desk.write("TUNE.XM", "Extended Module: tune");
     desk.write("FOLDER/A.WAV", "");
-    std::fs::File::create(desk.path("HUGE.WAV")).unwrap().set_len(300 << 20).unwrap();
+    for (name, megabytes) in [("FILM.MKV", 256), ("HUGE.WAV", 300)] {
+        std::fs::File::create(desk.path(name)).unwrap().set_len(megabytes << 20).unwrap();
+    }
     let mut browser = Browser::new(&desk);
     browser.start("DEMO.html");
-    browser.drop_files(&["NOTES.TXT", "TUNE.XM", "FOLDER", "HUGE.WAV", "tones.flac"]);
-    let message = browser.wait_for("#message", "tones.flac is chosen");
+    browser.drop_files(&["NOTES.TXT", "TUNE.XM", "FOLDER", "FILM.MKV", "HUGE.WAV", "tones.flac"]);
+    let message = browser.wait_for("#message", "Added to Files: tones.flac");
     let causes =
-        ["NOTES.TXT: it is not named as", "TUNE.XM: ", "not supported", "FOLDER: ", "256 MB"];
+        ["NOTES.TXT: ", "not named as", "TUNE.XM: ", "not supported", "FOLDER: ", "256 MB"];
     assert_mentions(&message, &causes);
 
     browser.drive("Enter", "Stopped");
@@ -162,6 +165,64 @@ fn a_scene_is_edited_with_its_errors_by_line_and_played_again() {
     std::fs::remove_file(desk.path("MINE.SCN")).unwrap();
     assert!(browser.save("#save-scene", "MINE.SCN").ends_with(b"gain=0.5\n\nat 0.5 end\n"));
     assert_is_render(&browser.listen(0), &desk, "MINE.SCN");
+    browser.finish();
+}
+
+#[test]
+fn faults_follow_the_files_and_changes_are_not_lost_to_a_drop() {
+    let desk = desk_with_page();
+    desk.write_wav("LATER.WAV", &noise(3, MONO, 5000));
+    desk.write("mine.scn", b"at 0 play LATER.WAV\n# Caf\x82");
+    let mut browser = Browser::new(&desk);
+    browser.start("DEMO.html");
+    browser.drop_files(&["mine.scn"]);
+    browser.wait_for("#faults", "LATER.WAV: no such file");
+    browser.drop_files(&["LATER.WAV"]);
+    browser.wait_until("!document.querySelector('#faults').textContent.includes('LATER')");
+    assert_mentions(&browser.text_of("#faults"), &["line 2", "UTF-8"]);
+
+    browser.click("#faults button");
+    browser.ask("Input.insertText", json!({"text": "# Café"}));
+    for (answer, added, has_change) in [(false, "LATER.WAV", true), (true, "mine.scn", false)] {
+        browser.evaluate(&format!(
+            "confirm = () => {answer}; document.querySelector('#message').textContent = ''"
+        ));
+        browser.drop_files(&["mine.scn", "LATER.WAV"]);
+        browser.wait_for("#message", &format!("Added to Files: {added}"));
+        browser.wait_until(&format!(
+            "document.querySelector('textarea').value.endsWith('é') == {has_change}"
+        ));
+    }
+    browser.finish();
+}
+
+#[test]
+fn the_screen_keeps_its_size_in_any_window_and_a_hidden_tab_saves_up_no_drawing() {
+    let desk = desk_with_page();
+    let mut browser = Browser::new(&desk);
+    browser.start("DEMO.html");
+    browser.click("#edit");
+    browser.wait_for("#line-numbers", "1");
+    let sizes = [
+        (690, 520, false),
+        (683, 384, false),
+        (1024, 700, true),
+        (667, 375, true),
+        (1920, 1080, false),
+    ];
+    for (width, height, is_phone) in sizes {
+        browser.resize(width, height, is_phone);
+        browser.wait_until(&format!("innerWidth == {width}"));
+        let canvas = "document.querySelector('canvas').clientWidth";
+        browser.wait_until(&format!("{canvas} > innerWidth / 2 && {canvas} <= innerWidth"));
+    }
+    // As in a hidden tab, no frame ever comes.
+    browser.evaluate(
+        "window.asked = 0; window.pending = new Set(); cancelAnimationFrame = id => pending.delete(id);
+         requestAnimationFrame = () => (pending.add(++asked), asked)",
+    );
+    browser.wait_until("asked > 5");
+    assert_eq!(browser.evaluate("pending.size"), 1);
     browser.finish();
 }
 

@@ -28,6 +28,11 @@ export function addressOf(contents) {
   return URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
 }
 
+/** Gives the keyboard to the PC, unless the user is typing. */
+export function focusScreen() {
+  if (!(document.activeElement instanceof HTMLTextAreaElement)) element("screen", HTMLElement).focus();
+}
+
 /**
  * Replaces the line under the screen.
  * @param {string} text

@@ -1,6 +1,6 @@
 // Editing a scene, playing it, and listing its errors by line.
 
-import { addressOf, button, element } from "#dom.js";
+import { addressOf, button, element, focusScreen } from "#dom.js";
 
 /** @import { Pc } from "#pc.js" */
 
@@ -19,6 +19,8 @@ at 0 move guitar around=5,4 turns=2 over=12
 at 11 stop guitar over=1
 at 13 end
 `;
+/** What a browser makes of bytes that are not UTF-8. */
+const LOST_LETTER = "\uFFFD";
 
 const panel = element("editor", HTMLElement);
 const toggle = element("edit", HTMLButtonElement);
@@ -33,6 +35,8 @@ export class Editor {
   #drafts = new Map();
   /** @type {Set<string>} The paths of the scenes whose changes would go with the page. */
   #unsaved = new Set();
+  /** Whether the scene is the one to start from, and not yet on the disk. */
+  #isNew = true;
 
   /** @param {Pc} pc */
   constructor(pc) {
@@ -56,16 +60,26 @@ export class Editor {
   }
 
   /**
-   * Takes up the first of the scenes that have been added, and opens if that has errors.
-   * @param {string[]} paths
+   * Whether a file may take the place of a scene. If that has changes, the user is asked.
+   * @param {string} path
    */
-  async follow(paths) {
-    for (const path of this.#drafts.keys()) {
-      if (paths.some((added) => isSame(added, path))) this.#drafts.delete(path);
-    }
-    if (paths.length === 0) return;
-    await this.#load(paths[0]);
-    if (!(await this.#check())) setOpen(true);
+  mayReplace(path) {
+    const own = [...this.#unsaved].find((known) => isSame(known, path));
+    if (own && !confirm(`Replace your changes to ${own}?`)) return false;
+    this.#unsaved.delete(own ?? path);
+    this.#drafts.delete(own ?? path);
+    return true;
+  }
+
+  /**
+   * Files have been added. Takes up their scene, if there is one, and opens if that has errors.
+   * @param {string | undefined} path
+   */
+  async follow(path) {
+    if (path) await this.#load(path);
+    // A sound that was missing may have come.
+    const willPlay = this.#isNew || this.#drafts.has(chooser.value) || (await this.#check());
+    if (!willPlay) setOpen(true);
   }
 
   /** @param {string} path */
@@ -78,11 +92,9 @@ export class Editor {
   async #load(path) {
     const paths = await this.#pc.scenes();
     const ownPath = paths.find((known) => isSame(known, path));
-    if (!paths.some((known) => isSame(known, NEW_PATH))) {
-      paths.push(NEW_PATH);
-      this.#drafts.set(NEW_PATH, this.#drafts.get(NEW_PATH) ?? NEW_TEXT);
-    }
-    const saved = ownPath ? await this.#pc.readScene(ownPath) : "";
+    if (!paths.some((known) => isSame(known, NEW_PATH))) paths.push(NEW_PATH);
+    const saved = ownPath ? await this.#pc.readScene(ownPath) : NEW_TEXT;
+    this.#isNew = !ownPath;
     chooser.replaceChildren(...paths.map((known) => new Option(known, known)));
     chooser.value = ownPath ?? NEW_PATH;
     text.value = this.#drafts.get(chooser.value) ?? saved;
@@ -92,11 +104,11 @@ export class Editor {
 
   async #play() {
     const path = chooser.value;
-    if (this.#drafts.delete(path)) await this.#pc.add(path, text.value);
+    if (this.#drafts.delete(path) || this.#isNew) await this.#pc.addScene(path, text.value);
+    this.#isNew = false;
     if (!(await this.#check())) return;
     await this.#pc.startScene(path);
-    // So that the arrows walk.
-    if (document.activeElement !== text) element("screen", HTMLElement).focus();
+    focusScreen();
   }
 
   #save() {
@@ -108,6 +120,8 @@ export class Editor {
   /** Lists the faults of the scene as it is on the disk, and says whether it will play. */
   async #check() {
     const { errors, warnings } = await this.#pc.checkScene(chooser.value);
+    const damaged = text.value.split("\n").findIndex((line) => line.includes(LOST_LETTER));
+    if (damaged >= 0) warnings.push(`line ${damaged + 1}: ${LOST_LETTER} was not saved as UTF-8; type it again`);
     faults.replaceChildren(...errors.map((it) => item(it, "error")), ...warnings.map((it) => item(it, "warning")));
     return errors.length === 0;
   }
@@ -126,7 +140,7 @@ function setOpen(isOpen) {
   panel.hidden = !isOpen;
   toggle.setAttribute("aria-expanded", String(isOpen));
   if (isOpen) panel.scrollIntoView({ block: "nearest" });
-  else element("screen", HTMLElement).focus();
+  else focusScreen();
 }
 
 function numberLines() {

@@ -1,7 +1,8 @@
 // Files that are dropped on the page, or chosen, go on the PC's disk.
 
-import { element, say } from "#dom.js";
+import { element, focusScreen, say } from "#dom.js";
 
+/** @import { Editor } from "#editor.js" */
 /** @import { Pc } from "#pc.js" */
 
 const MEGABYTE = 1 << 20;
@@ -13,17 +14,15 @@ const FULL_SCALE = 32768;
 
 let addedBytes = 0;
 
-/**
- * @param {Promise<Pc>} started A file that is dropped early waits for the start.
- * @param {(scenes: string[]) => Promise<void>} changed Is told of the scenes among each lot of files.
- */
-export function acceptFiles(started, changed) {
+/** @param {Promise<{pc: Pc, editor: Editor}>} started A file that is dropped early waits for the start. */
+export function acceptFiles(started) {
   /** @param {FileList | null | undefined} list */
   const take = async (list) => {
     const files = [...(list ?? [])];
     if (files.length === 0) return;
     say("Press Start, and the files will be added.");
-    await changed(await addAll(await started, files));
+    const { pc, editor } = await started;
+    await addAll(pc, editor, files);
   };
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
@@ -47,48 +46,52 @@ export function acceptFiles(started, changed) {
 }
 
 /**
- * Shows the first scene in Files, or else the first sound.
+ * Then shows the first scene in Files, or else the first sound.
  * @param {Pc} pc
+ * @param {Editor} editor
  * @param {File[]} files
- * @returns {Promise<string[]>} The paths of the scenes.
  */
-async function addAll(pc, files) {
+async function addAll(pc, editor, files) {
   const [scenes, sounds, troubles] = /** @type {string[][]} */ ([[], [], []]);
   for (const file of files) {
     // A Mac takes accents apart, and on the PC a backslash ends a folder.
     const path = file.name.normalize().replaceAll("\\", "_");
     say(`Adding ${path}`);
     try {
-      ((await add(pc, path, file)) === "scene" ? scenes : sounds).push(path);
+      const kind = await pc.kindOf(path);
+      if (kind === "sound") {
+        await addSound(pc, path, file);
+        sounds.push(path);
+      } else if (kind !== "scene") {
+        troubles.push(`${path}: it is a folder, or is not named as a sound, a module or a scene (.SCN)`);
+      } else if (editor.mayReplace(path)) {
+        await pc.addScene(path, await read(file));
+        addedBytes += file.size;
+        scenes.push(path);
+      }
     } catch (error) {
       troubles.push(`${path}: ${error instanceof Error ? error.message : error}`);
     }
   }
-  const [first] = [...scenes, ...sounds];
+  const [first, ...rest] = [...scenes, ...sounds];
+  const news = first ? [`Added to Files: ${first}${rest.length > 0 ? `, and ${rest.length} more` : ""}`] : [];
+  say([...troubles, ...news].join("\n"), troubles.length > 0);
   if (first) {
     await pc.showFile(first);
-    element("screen", HTMLElement).focus();
+    await editor.follow(scenes[0]);
+    focusScreen();
   }
-  const news = first ? [`${first} is chosen in Files. Enter plays it.`] : [];
-  say([...troubles, ...news].join("\n"), troubles.length > 0);
-  return scenes;
 }
 
 /**
  * @param {Pc} pc
  * @param {string} path
  * @param {File} file
- * @returns {Promise<string>} What kind of file it is.
  */
-async function add(pc, path, file) {
-  reserve(file.size);
-  const bytes = await file.arrayBuffer().catch(() => {
-    throw new Error("it cannot be read; if it is a folder, drop the files that are in it");
-  });
-  const { kind, cause } = await pc.add(path, bytes);
-  if (kind === "refused") throw new Error("it is not named as a sound, a module or a scene (.SCN)");
-  if (kind === "unplayable") await addDecoded(pc, path, file, cause);
-  return kind;
+async function addSound(pc, path, file) {
+  const cause = await pc.addSound(path, await read(file));
+  if (cause) await addDecoded(pc, path, file, cause);
+  else addedBytes += file.size;
 }
 
 /**
@@ -106,7 +109,8 @@ async function addDecoded(pc, path, file, cause) {
     throw new Error(cause);
   });
   const channels = Math.min(decoded.numberOfChannels, 2);
-  reserve(decoded.length * channels * Int16Array.BYTES_PER_ELEMENT);
+  const bytes = decoded.length * channels * Int16Array.BYTES_PER_ELEMENT;
+  checkRoom(bytes);
 
   // Playing it folds any surround down.
   const offline = new OfflineAudioContext(channels, decoded.length, decoded.sampleRate);
@@ -123,12 +127,20 @@ async function addDecoded(pc, path, file, cause) {
     });
   }
   await pc.addDecoded(path, channels, samples);
+  addedBytes += bytes;
+}
+
+/** @param {File} file */
+function read(file) {
+  checkRoom(file.size);
+  return file.arrayBuffer().catch(() => {
+    throw new Error("it cannot be read");
+  });
 }
 
 /** @param {number} bytes */
-function reserve(bytes) {
+function checkRoom(bytes) {
   if (addedBytes + bytes > MOST_MEGABYTES * MEGABYTE) {
     throw new Error(`no room: the page takes ${MOST_MEGABYTES} MB in all, until it is opened again`);
   }
-  addedBytes += bytes;
 }

@@ -1,6 +1,6 @@
 // The keyboard, and the buttons that stand in for it on a phone.
 
-import { button, element } from "#dom.js";
+import { button, element, focusScreen } from "#dom.js";
 
 /** @import { Pc } from "#pc.js" */
 
@@ -62,18 +62,31 @@ function connectKeyboard(pc) {
     held.delete(code);
   };
   addEventListener("keydown", (event) => {
-    const { key, code, target } = event;
+    const { code, target } = event;
+    const key = latin(event);
     const isForPc = target === document.body || target instanceof HTMLCanvasElement;
     const isShortcut = event.ctrlKey || event.altKey || event.metaKey || /^F\d/.test(key);
-    // The Room needs Tab, so Shift+Tab is the way to the rest of the page.
-    if (!isForPc || isShortcut || (key === "Tab" && event.shiftKey)) return;
+    if (!isForPc || isShortcut) return;
     event.preventDefault();
+    // The Room needs Tab, so Shift+Tab is the way to the rest of the page.
+    if (key === "Tab" && event.shiftKey) return element("add", HTMLElement).focus();
     if (held.get(code) !== key) release(code);
     held.set(code, key);
     pc.setKey(key, true);
   });
   addEventListener("keyup", ({ code }) => release(code));
   addEventListener("blur", () => [...held.keys()].forEach(release));
+  // What is clicked there must not keep the keyboard. A key's click has no detail.
+  document.querySelector("footer")?.addEventListener("click", ({ detail }) => detail > 0 && focusScreen());
+}
+
+/**
+ * A key's name, or on a layout such as Russian or French, the letter or digit that a PC has in its place.
+ * @param {KeyboardEvent} event
+ */
+function latin({ key, code }) {
+  const place = /^(?:Key|Digit)(.)$/.exec(code)?.[1];
+  return place && !/^[\w+=,.-]$/.test(key) ? place : key;
 }
 
 /** @param {Pc} pc */

@@ -1,6 +1,6 @@
 // Unpacks what the page holds, waits for the start button, and joins the parts.
 
-import { addressOf, element, say } from "#dom.js";
+import { addressOf, element, focusScreen, say } from "#dom.js";
 import { Editor } from "#editor.js";
 import { acceptFiles } from "#files.js";
 import { connectKeys, offer } from "#keys.js";
@@ -28,7 +28,7 @@ function redraw(picture) {
   offer(offeredKeys());
 }
 
-/** @returns {Promise<Pc>} Once the user has pressed Start. */
+/** @returns {Promise<{pc: Pc, editor: Editor}>} Once the user has pressed Start. */
 async function start() {
   const [module, image] = await Promise.all([unpack("module"), unpack("image")]);
   Object.assign(element("save-image", HTMLAnchorElement), { href: addressOf(image), hidden: false });
@@ -44,12 +44,10 @@ async function start() {
   say("Drop sounds, modules or scenes here to hear your own.");
 
   connectKeys(pc);
-  element("screen", HTMLElement).focus();
+  focusScreen();
   for (const id of ["add", "edit"]) element(id, HTMLButtonElement).disabled = false;
-  return pc;
+  return { pc, editor: new Editor(pc) };
 }
 
 addEventListener("unhandledrejection", ({ reason }) => fail(reason));
-const started = start();
-const editor = started.then((pc) => new Editor(pc));
-acceptFiles(started, async (scenes) => (await editor).follow(scenes));
+acceptFiles(start());

@@ -59,13 +59,28 @@ export class Pc {
   }
 
   /**
-   * @param {string} path
-   * @param {ArrayBuffer | string} contents
-   * @returns {Promise<{kind: string, cause: string}>} `kind` is scene, sound, unplayable or refused.
+   * @param {string} name
+   * @returns {Promise<string | undefined>} "scene" or "sound".
    */
-  async add(path, contents) {
-    const [kind, cause] = await this.#call("add", [path, contents]);
-    return { kind, cause };
+  async kindOf(name) {
+    return (await this.#call("kind_of", [name]))[0];
+  }
+
+  /**
+   * @param {string} path
+   * @param {ArrayBuffer | string} text
+   */
+  async addScene(path, text) {
+    await this.#call("add_scene", [path, text]);
+  }
+
+  /**
+   * @param {string} path
+   * @param {ArrayBuffer} bytes
+   * @returns {Promise<string | undefined>} Why it was not added.
+   */
+  async addSound(path, bytes) {
+    return (await this.#call("add_sound", [path, bytes]))[0];
   }
 
   /**

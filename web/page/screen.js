@@ -25,6 +25,7 @@ const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 let colours = new Uint8Array();
 /** @type {string[]} */
 let rows = [];
+let frameRequest = 0;
 
 new ResizeObserver(draw).observe(monitor);
 
@@ -35,7 +36,9 @@ export function show(picture) {
   rows = text.split("\n", ROWS);
   // For screen readers.
   element("screen-text", HTMLElement).textContent = text;
-  requestAnimationFrame(draw);
+  // A hidden tab draws nothing, and its requests would pile up.
+  cancelAnimationFrame(frameRequest);
+  frameRequest = requestAnimationFrame(draw);
 }
 
 /** @returns {[names: string, action: string][]} What the footer offers, such as "1-4" and "On/off". */

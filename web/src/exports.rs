@@ -18,8 +18,9 @@ use embedded_hal::delay::DelayNs;
 use sb16::Channels;
 use sb16::driver::Ports;
 use sb16::sim::{Machine, Model};
+use sb16_boot::disk::Kind;
 use sb16_boot::hardware::Bus;
-use sb16_web::{Added, Frame, Pc};
+use sb16_web::{Frame, Pc};
 
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
@@ -109,14 +110,26 @@ extern "C" fn set_key(is_down: u32) {
     with_pc(|pc| pc.set_key(&take_text(), is_down != 0));
 }
 
-/// Answers with a word for what the file is, and then any reason why it does not play.
+/// Answers with what Files would take a name for, if anything.
 #[unsafe(no_mangle)]
-extern "C" fn add() {
-    match with_pc(|pc| pc.add(&take_text(), take_bytes())) {
-        Added::Scene => give("scene"),
-        Added::Sound => give("sound"),
-        Added::Unplayable(cause) => ["unplayable", &format!("{cause}")].into_iter().for_each(give),
-        Added::Refused => give("refused"),
+extern "C" fn kind_of() {
+    match Kind::of(&take_text(), false) {
+        Some(Kind::Scene) => give("scene"),
+        Some(_) => give("sound"),
+        None => {}
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn add_scene() {
+    with_pc(|pc| pc.add_scene(&take_text(), take_bytes()));
+}
+
+/// Answers with any reason why it would not play.
+#[unsafe(no_mangle)]
+extern "C" fn add_sound() {
+    if let Err(cause) = with_pc(|pc| pc.add_sound(&take_text(), take_bytes())) {
+        give(format!("{cause}"));
     }
 }
 

@@ -19,5 +19,5 @@ mod resampler;
 mod speaker;
 
 pub use check::Faults;
-pub use pc::{Added, Pc};
+pub use pc::Pc;
 pub use speaker::{Frame, RATE_HZ};

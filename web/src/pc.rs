@@ -10,8 +10,8 @@ use sb16::sim::Machine;
 use sb16::sound::{SoundError, SoundFile};
 use sb16::spatial::{Plugins, Registry};
 use sb16::{Bits, Channels, Format};
-use sb16_boot::context::{Context, split_path};
-use sb16_boot::disk::{Error, Kind, saving};
+use sb16_boot::context::Context;
+use sb16_boot::disk::{Error, saving};
 use sb16_boot::display::Screen;
 use sb16_boot::hardware::Bus;
 use sb16_boot::software_pc::SoftwarePc;
@@ -34,19 +34,6 @@ pub struct Pc {
     disk: &'static PageDisk,
     plugins: Plugins,
     checker: Checker,
-}
-
-/// What a file has turned out to be.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Added {
-    /// It is named as one.
-    Scene,
-    /// A sound or a module that plays.
-    Sound,
-    /// It is listed as a sound, but will not play as it is.
-    Unplayable(SoundError),
-    /// It is named as neither, so it has not been added.
-    Refused,
 }
 
 impl Pc {
@@ -91,15 +78,16 @@ impl Pc {
         self.console.borrow_mut().set_key(name, is_down);
     }
 
-    /// Puts a file on the disk, in place of any that is at `path`.
-    pub fn add(&mut self, path: &str, bytes: Vec<u8>) -> Added {
-        let added = match Kind::of(split_path(path).1, false) {
-            Some(Kind::Scene) => Added::Scene,
-            Some(_) => SoundFile::parse(&bytes).map_or_else(Added::Unplayable, |_| Added::Sound),
-            None => return Added::Refused,
-        };
+    /// Puts a scene on the disk, in place of any file at `path`.
+    pub fn add_scene(&mut self, path: &str, text: Vec<u8>) {
+        self.disk.add(path, text);
+    }
+
+    /// Likewise a sound or a module, unless it would not play.
+    pub fn add_sound(&mut self, path: &str, bytes: Vec<u8>) -> Result<(), SoundError> {
+        SoundFile::parse(&bytes)?;
         self.disk.add(path, bytes);
-        added
+        Ok(())
     }
 
     /// Puts a sound that the browser has decoded, at [`RATE_HZ`], on the disk as a WAV.

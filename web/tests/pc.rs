@@ -16,7 +16,7 @@ use measure::{Tone, decibels};
 use sb16::driver::Ports;
 use sb16::sim::{Machine, Model};
 use sb16_boot::hardware::Bus;
-use sb16_web::{Added, Pc, RATE_HZ};
+use sb16_web::{Pc, RATE_HZ};
 use sound_files::{data, file, pcm};
 
 const AMPLITUDE: f64 = 16_000.0;
@@ -85,7 +85,7 @@ fn wav(rate_hz: u32) -> Vec<u8> {
 fn a_tone_at_any_rate_of_the_card_keeps_its_pitch_and_level_and_stays_pure() {
     let mut rig = Rig::new(&[]);
     for rate_hz in [22_050, 5000, 44_100, 8000, 44_099, 32_000, 11_025] {
-        assert_eq!(rig.pc.add("TONE.WAV", wav(rate_hz)), Added::Sound);
+        rig.pc.add_sound("TONE.WAV", wav(rate_hz)).unwrap();
         rig.pc.show_file("TONE.WAV");
         let tone = rig.press("Enter").tone();
         assert!(rig.screen.contains(&format!("Format {rate_hz} Hz")), "{}", rig.screen);
@@ -131,7 +131,9 @@ fn an_added_file_takes_the_place_of_the_disks_in_any_case_and_folder() {
     let mut rig = Rig::new(&[("SUB/A.SCN", b"bad"), ("SUB/TONE.WAV", &wav(8000)), ("B.SCN", b"")]);
     assert_eq!(rig.pc.check_scene("SUB/A.SCN").errors.len(), 1);
     // A converted sound answers to its old name.
-    assert_eq!(rig.pc.add("sub/a.scn", b"at 0 play .\\tone.mp3".into()), Added::Scene);
+    rig.pc.add_scene("sub/a.scn", b"at 0 play .\\tone.mp3".into());
+    // One that would not play replaces nothing.
+    assert!(rig.pc.add_sound("SUB/TONE.WAV", wav(8000)[..30].into()).is_err());
     assert_eq!(rig.pc.scenes(), ["SUB/a.scn", "B.SCN"]);
     assert_eq!(rig.pc.check_scene("SUB/A.SCN").errors, [""; 0]);
     rig.pc.start_scene("SUB/A.SCN");
@@ -142,8 +144,8 @@ fn an_added_file_takes_the_place_of_the_disks_in_any_case_and_folder() {
 fn names_as_long_as_a_system_allows_open_their_own_files() {
     let mut rig = Rig::new(&[]);
     let names = ["1", "2"].map(|middle| format!("{0}{middle}{0}.wav", "é".repeat(60)));
-    rig.pc.add(&names[0], wav(8000));
-    rig.pc.add(&names[1], wav(11_025));
+    rig.pc.add_sound(&names[0], wav(8000)).unwrap();
+    rig.pc.add_sound(&names[1], wav(11_025)).unwrap();
     for (name, rate) in names.iter().zip(["8000 Hz", "11025 Hz"]) {
         rig.pc.show_file(name);
         rig.press("Enter").listen(0.6);
