@@ -1,13 +1,16 @@
 //! Changes the rate of sounds and their loops, with a sinc filter.
 
 use anyhow::Result;
-use rubato::audioadapter_buffers::direct::InterleavedSlice;
+use rubato::audioadapter_buffers::number_to_float::InterleavedNumbers;
 use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters};
 
 use super::looping::Loop;
 
 /// More than the filter reaches to either side.
 const MARGIN_FRAMES: usize = 512;
+
+/// The sample that the resampler is given as 1.
+const FULL_SCALE: f64 = 32_768.0;
 
 /// `to` frames for every `from`.
 #[derive(Clone, Copy)]
@@ -37,13 +40,13 @@ pub fn once(samples: &[i16], channels: usize, ratio: Ratio) -> Result<Vec<i16>> 
     const CHUNK_FRAMES: usize = 1024;
     let (factor, filter) =
         (ratio.to as f64 / ratio.from as f64, SincInterpolationParameters::default());
+    // With `f32`, the last bit would depend on the C library's sines and on the processor's vectors.
     let mut resampler =
-        Async::<f32>::new_sinc(factor, 1.0, &filter, CHUNK_FRAMES, channels, FixedAsync::Input)?;
-    let levels: Vec<_> = samples.iter().copied().map(f32::from).collect();
-    let frames = levels.len() / channels;
-    let resampled =
-        resampler.process_all(&InterleavedSlice::new(&levels, channels, frames)?, frames, None)?;
-    let mut samples: Vec<_> = resampled.take_data().iter().map(|x| x.round() as i16).collect();
+        Async::<f64>::new_sinc(factor, 1.0, &filter, CHUNK_FRAMES, channels, FixedAsync::Input)?;
+    let frames = samples.len() / channels;
+    let levels = InterleavedNumbers::<_, f64>::new(samples, channels, frames)?;
+    let resampled = resampler.process_all(&levels, frames, None)?.take_data();
+    let mut samples: Vec<_> = resampled.iter().map(|x| (x * FULL_SCALE).round() as i16).collect();
     samples.resize(ratio.scale(frames) * channels, 0);
     Ok(samples)
 }

@@ -108,7 +108,7 @@ impl FloorPlan {
             }
         }
         if let Some(&(_, head @ [x, y])) = self.listener.first() {
-            let (east, north) = f64::from(self.first_facing_degrees).to_radians().sin_cos();
+            let (east, north) = libm::sincos(f64::from(self.first_facing_degrees).to_radians());
             let length = 12.0 / paper.pixels_per_metre;
             paper.line([head, [x + length * east, y + length * north]], 1, LISTENER);
         }
@@ -135,7 +135,7 @@ impl FloorPlan {
 /// Whether the leg that ends at `index` is far longer than those on either side of it.
 fn is_jump(track: &Track, index: usize) -> bool {
     let metres = |index: usize| match track.get(index.wrapping_sub(1)).zip(track.get(index)) {
-        Some(((_, from), (_, to))) => (to[0] - from[0]).hypot(to[1] - from[1]),
+        Some(((_, from), (_, to))) => libm::hypot(to[0] - from[0], to[1] - from[1]),
         None => 0.0,
     };
     metres(index) > 0.5 + 4.0 * metres(index - 1).max(metres(index + 1))

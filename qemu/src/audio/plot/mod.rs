@@ -1,4 +1,6 @@
 //! A picture of audio: each channel's wave, a spectrogram below them, and last any floor plan.
+//!
+//! The maths comes from `libm`, not the system's library, so that every host draws the same pixels.
 
 mod canvas;
 mod floor;
@@ -7,6 +9,7 @@ mod spectrum;
 use std::ops::Range;
 
 use anyhow::Result;
+use libm::{logf, powf};
 use sb16::Channels;
 
 use crate::audio::Audio;
@@ -116,7 +119,7 @@ impl Plot {
         self.extremes.push(extremes);
 
         let (span, height) = (self.frequency_span(), SPECTROGRAM_ROWS.len() as f32);
-        let hz_at = |row| LOWEST_HZ * span.powf((SPECTROGRAM_ROWS.end - row) as f32 / height);
+        let hz_at = |row| LOWEST_HZ * powf(span, (SPECTROGRAM_ROWS.end - row) as f32 / height);
         let spectrum = Analyser::new(&self.recent).peak(frames);
         for row in SPECTROGRAM_ROWS {
             let colour = heat(spectrum.decibels(hz_at(row + 1)..hz_at(row)));
@@ -180,7 +183,7 @@ impl Plot {
         let ticks = round_numbers().map(|hz| hz as f32).skip_while(|&hz| hz < LOWEST_HZ);
         for hz in ticks.take_while(|&hz| hz < LOWEST_HZ * span) {
             let text = if hz < 1e3 { format!("{hz} Hz") } else { format!("{} kHz", hz / 1e3) };
-            self.label(bottom - ((hz / LOWEST_HZ).log(span) * height) as usize, &text);
+            self.label(bottom - (logf(hz / LOWEST_HZ) / logf(span) * height) as usize, &text);
         }
     }
 

@@ -4,6 +4,8 @@ use std::array;
 use std::f32::consts::PI;
 use std::ops::Range;
 
+use libm::{log10f, sinf};
+
 use crate::audio::Audio;
 
 const WINDOW_FRAMES: usize = 2048;
@@ -28,7 +30,7 @@ pub struct Spectrum {
 impl<'a> Analyser<'a> {
     pub fn new(audio: &'a Audio) -> Self {
         let length = WINDOW_FRAMES as f32;
-        let weight = |index| (PI * index as f32 / length).sin().powi(2) * 4.0 / length / 32_768.0;
+        let weight = |index| sinf(PI * index as f32 / length).powi(2) * 4.0 / length / 32_768.0;
         Self { audio, window: array::from_fn(weight) }
     }
 
@@ -67,7 +69,7 @@ impl Spectrum {
         // A low band is narrower than a bin, and lies between two.
         let between =
             power(low as usize) * (1.0 - low.fract()) + power(low as usize + 1) * low.fract();
-        10.0 * (low as usize + 1..=high as usize).map(power).fold(between, f32::max).log10()
+        10.0 * log10f((low as usize + 1..=high as usize).map(power).fold(between, f32::max))
     }
 }
 
