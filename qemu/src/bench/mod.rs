@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use table::Table;
 
-use crate::host::{interrupt, output, terminal};
+use crate::host::{interrupt, os, output, terminal};
 
 /// The command line of `sb16 bench`.
 #[derive(clap::Args)]
@@ -42,6 +42,7 @@ enum Part {
 
 /// Measures and prints the tables that `args` asks for.
 pub fn run(args: Args) -> Result<()> {
+    os::require_unix("`sb16 bench`")?;
     let show = |table: &Table| -> Result<()> {
         terminal::say(table)?;
         let Some(path) = &args.write else { return Ok(()) };

@@ -1,7 +1,7 @@
 //! `sb16 dos`.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
@@ -45,6 +45,13 @@ pub fn execute(args: &Args) -> Result<()> {
         }
         paths.push(args.output.join(name));
     }
+
+    // Where letter case does not count, `SB16.EXE` and `sb16.exe` are one file.
+    let program = env::current_exe().and_then(fs::canonicalize);
+    ensure!(
+        !program.is_ok_and(|own| paths.iter().flat_map(fs::canonicalize).any(|path| path == own)),
+        "SB16.EXE would take the place of this program; choose another folder"
+    );
 
     let mut outputs = Vec::new();
     for (path, file) in paths.iter().zip(&files) {

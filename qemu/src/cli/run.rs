@@ -1,6 +1,5 @@
 //! `sb16 run`: the disk on the desktop or, where there is none, into files.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +9,7 @@ use anyhow::Result;
 use crate::audio::convert;
 use crate::disk::contents::{Contents, Disk};
 use crate::emulator::Qemu;
-use crate::host::{output, temporary, terminal};
+use crate::host::{os, output, temporary, terminal};
 use crate::{capture, disk, kernel, scene};
 
 const GDB_ADDRESS: &str = "127.0.0.1:1234";
@@ -62,23 +61,18 @@ fn boot(Disk { image, megabytes, .. }: &Disk, gdb: bool, qemu_args: &[OsString])
     if let Some(folder) = &symbols {
         let elf = folder.path().join("kernel.elf");
         temporary::write(&elf, kernel::ELF)?;
-        let elf = elf.to_string_lossy();
-        let elf = shlex::try_quote(&elf)?;
-        terminal::say(format!("The PC waits for: gdb {elf} -ex 'target remote {GDB_ADDRESS}'"))?;
+        let attach = format!("target remote {GDB_ADDRESS}");
+        let gdb = os::command_line(["gdb", &elf.to_string_lossy(), "-ex", &attach])?;
+        terminal::say(format!("The PC waits for: {gdb}"))?;
         qemu = qemu.args(["-S", "-gdb", &format!("tcp:{GDB_ADDRESS}")]).timeout(Duration::MAX);
     }
     qemu = qemu.args(qemu_args);
 
-    if has_display() {
+    if os::has_display() {
         qemu.on_desktop().boot()?.guest.wait_for_exit()
     } else {
         run_unseen(image, qemu)
     }
-}
-
-fn has_display() -> bool {
-    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
 fn run_unseen(image: &[u8], qemu: Qemu) -> Result<()> {

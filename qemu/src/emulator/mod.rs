@@ -24,10 +24,10 @@ mod qmp;
 
 use std::time::Duration;
 
+pub use crate::host::os::search_path;
 pub use card::{Card, Model};
 pub use dosbox::{Dosbox, RunningDosbox};
 pub use guest::{Guest, Playback};
-pub use process::search_path;
 pub(crate) use qemu::QEMU;
 pub use qemu::{Qemu, RunningQemu};
 

@@ -1,8 +1,6 @@
 //! A child process that cannot be left behind, and bounded waits on it.
 
 use std::cell::Cell;
-use std::env;
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -10,9 +8,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
-use rustix::process::{Pid, Signal, kill_process};
 
-use crate::host::{interrupt, temporary};
+use crate::host::{interrupt, os, temporary};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -33,7 +30,7 @@ pub struct Program {
 impl Program {
     pub fn command(self) -> Command {
         let mut command = Command::new(self.name);
-        command.env("PATH", search_path(self.name));
+        command.env("PATH", os::search_path(self.name));
         command
     }
 
@@ -41,30 +38,12 @@ impl Program {
     pub fn cannot_start(self, error: io::Error) -> anyhow::Error {
         let name = self.name;
         if error.kind() == ErrorKind::NotFound {
-            anyhow!("{name} is not installed. Install it with: {}", self.install_command())
+            let command = os::install_command(self.apt_packages, self.brew_package);
+            anyhow!("{name} is not installed. Install it with: {command}")
         } else {
             anyhow!(error).context(format!("cannot start {name}"))
         }
     }
-
-    fn install_command(self) -> String {
-        if cfg!(target_os = "macos") {
-            format!("brew install {}", self.brew_package)
-        } else {
-            format!("sudo apt-get install {}", self.apt_packages)
-        }
-    }
-}
-
-/// The `PATH` to find `program` on: the user's own, and then the folder where `qemu/setup` unpacks
-/// a copy that apt cannot install.
-pub fn search_path(program: &str) -> OsString {
-    let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let unpacked = cache.map(|cache| cache.join("sb16").join(program));
-    // What `execvp` assumes. An empty `PATH` would mean the working folder.
-    let path = env::var_os("PATH").unwrap_or("/bin:/usr/bin".into());
-    env::join_paths(env::split_paths(&path).chain(unpacked)).unwrap_or(path)
 }
 
 /// Ends the process when dropped. On Linux it also ends with the thread that started it.
@@ -92,8 +71,7 @@ impl Process {
         if let Some(path) = &stderr {
             command.stderr(File::create(path)?);
         }
-        #[cfg(target_os = "linux")]
-        end_with_parent(&mut command);
+        os::end_with_parent(&mut command);
         let child = command.spawn().map_err(|error| program.cannot_start(error))?;
         let started = Instant::now();
         Ok(Self { name, child, stderr, started, timeout, room_checked: started.into() })
@@ -108,7 +86,7 @@ impl Process {
     pub fn ask_to_end(&mut self) {
         // An error means that it has already gone.
         if let Ok(None) = self.child.try_wait() {
-            let _ = kill_process(Pid::from_child(&self.child), Signal::TERM);
+            let _ = os::ask_to_end(&mut self.child);
         }
     }
 
@@ -197,22 +175,4 @@ impl Drop for Process {
             let _ = self.child.wait();
         }
     }
-}
-
-/// Has the system kill the child if this program is killed, when no destructor runs.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn end_with_parent(command: &mut Command) {
-    use std::os::unix::process::CommandExt;
-
-    use rustix::process::{getpid, getppid, set_parent_process_death_signal};
-
-    let parent = getpid();
-    let arrange = move || {
-        set_parent_process_death_signal(Some(Signal::KILL))?;
-        // The parent may have gone before that.
-        if getppid() == Some(parent) { Ok(()) } else { Err(ErrorKind::Interrupted.into()) }
-    };
-    // SAFETY: between fork and exec it makes two system calls, and neither allocates nor locks.
-    unsafe { command.pre_exec(arrange) };
 }

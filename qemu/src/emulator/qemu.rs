@@ -16,7 +16,7 @@ use super::qmp::Qmp;
 use super::{Cpu, DEFAULT_TIMEOUT, Guest};
 use crate::audio::Audio;
 use crate::disk::hard_disk;
-use crate::host::{temporary, terminal};
+use crate::host::{os, temporary, terminal};
 use crate::kernel::log::Log;
 use crate::kernel::memory::{LEAST_MEGABYTES, MOST_MEGABYTES};
 
@@ -25,10 +25,6 @@ pub(crate) const QEMU: Program = Program {
     apt_packages: "qemu-system-x86 qemu-system-gui",
     brew_package: "qemu",
 };
-
-/// The display and the audio backend. GTK's display freezes while the SB16 plays.
-const DESKTOP: (&str, &str) =
-    if cfg!(target_os = "macos") { ("cocoa", "coreaudio") } else { ("sdl", "sdl") };
 
 /// Guest time is 2 ns an instruction and skips ahead when idle. DMA alone is done in host time, and
 /// the kernel sees to it that it is never more than a timer tick late.
@@ -40,7 +36,8 @@ const TEXT_ROWS: usize = 25;
 
 // The files in the temporary folder.
 const DISK: &str = "disk.img";
-const SERIAL: &str = "com1.defmt";
+/// Not `com1`, which on Windows is the port, whatever its folder and extension.
+const SERIAL: &str = "serial.defmt";
 const RECORDING: &str = "card.wav";
 
 /// A PC to boot. Unless changed: a 486 with 4 MB, an SB16 and COM1, unseen, recording CD audio.
@@ -133,7 +130,9 @@ impl<'a> Qemu<'a> {
     pub fn boot(self) -> Result<RunningQemu> {
         let folder = temporary::folder()?;
         temporary::write(folder.path().join(DISK), self.disk)?;
-        let mut log = Log::new(File::create_new(folder.path().join(SERIAL))?);
+        // On Windows, QEMU cannot open a file that another program may write.
+        temporary::write(folder.path().join(SERIAL), [])?;
+        let mut log = Log::new(File::open(folder.path().join(SERIAL))?);
         log.echo = self.verbose;
 
         let mut command = self.command(folder.path())?;
@@ -175,7 +174,8 @@ impl<'a> Qemu<'a> {
             qemu.args(["-serial", "chardev:log"]);
         }
         if self.desktop {
-            qemu.args(["-display", DESKTOP.0, "-audiodev", &format!("{},id=out", DESKTOP.1)]);
+            qemu.args(["-display", os::QEMU_DISPLAY]);
+            qemu.args(["-audiodev", &format!("{},id=out", os::QEMU_AUDIO)]);
         } else {
             // Only these settings keep samples unchanged: a mono recording adds left to right,
             // and a 16-bit one of 8-bit sound is a step too high.
@@ -196,7 +196,7 @@ impl<'a> Qemu<'a> {
 fn shell_words(command: &Command) -> Result<String> {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     let words: Vec<_> = words.map(|word| word.to_string_lossy()).collect();
-    Ok(shlex::try_join(words.iter().map(AsRef::as_ref))?)
+    os::command_line(words.iter().map(AsRef::as_ref))
 }
 
 /// A PC that is running.

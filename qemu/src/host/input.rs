@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::file::same_name;
-use super::interrupt;
 use super::terminal::shown;
+use super::{interrupt, os};
 
 /// The largest file that is read: 25 minutes of CD audio.
 const MAX_MEGABYTES: u64 = 256;
@@ -22,10 +22,9 @@ const MAX_FOLDER_ENTRIES: usize = 1000;
 /// The real path of every file that has been read.
 static READ: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// Whether the file at the real path `path`, in any letter case, is one that has been read.
-pub fn was_read(path: &Path) -> bool {
-    let is_it = |read: &PathBuf| same_name(&read.to_string_lossy(), &path.to_string_lossy());
-    READ.lock().is_ok_and(|read| read.iter().any(is_it))
+/// Whether `is_it` holds for the real path of any file that has been read.
+pub fn any_read(is_it: impl Fn(&Path) -> bool) -> bool {
+    READ.lock().is_ok_and(|read| read.iter().any(|path| is_it(path)))
 }
 
 /// The file at `path`, or all in the folder there but the hidden ones, each with its name on a disk.
@@ -33,11 +32,15 @@ pub fn list(path: &Path) -> Result<Vec<(String, PathBuf)>> {
     if !path.is_dir() {
         return Ok(vec![(file_name(path)?.into(), path.into())]);
     }
-    let folder = path.canonicalize()?;
-    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+    // The real path gives `.` a name. It is kept out of messages: on Windows it starts with `\\?\`.
+    let (real, folder) = (path.canonicalize()?, std::path::absolute(path)?);
+    let top = real.file_name().with_context(|| format!("give a folder in {}", shown(path)))?;
+    let is_hidden = |entry: &DirEntry| {
+        entry.file_name().as_encoded_bytes().starts_with(b".") || os::is_hidden(entry)
+    };
     let walk = WalkDir::new(&folder).min_depth(1).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
-    for (count, entry) in walk.into_iter().filter_entry(|e| !is_hidden(e.file_name())).enumerate() {
+    for (count, entry) in walk.into_iter().filter_entry(|e| !is_hidden(e)).enumerate() {
         ensure!(
             count < MAX_FOLDER_ENTRIES,
             "{} holds more than {MAX_FOLDER_ENTRIES} files and folders",
@@ -46,8 +49,8 @@ pub fn list(path: &Path) -> Result<Vec<(String, PathBuf)>> {
         let entry = entry?;
         if entry.file_type().is_file() {
             let inside = entry.path().strip_prefix(&folder)?;
-            let name = format!("{}/{}", file_name(&folder)?, as_text(inside.as_os_str())?);
-            files.push((name, entry.into_path()));
+            let parts = [top].into_iter().chain(inside).map(as_text);
+            files.push((parts.collect::<Result<Vec<_>>>()?.join("/"), entry.into_path()));
         }
     }
     Ok(files)

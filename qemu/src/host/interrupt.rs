@@ -7,7 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::os;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -15,7 +16,7 @@ static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From now on, the signals that end a program make [`check`] fail instead.
 pub fn catch() -> Result<()> {
-    for signal in [SIGHUP, SIGINT, SIGTERM] {
+    for signal in os::END_SIGNALS {
         signal_hook::flag::register(signal, INTERRUPTED.clone())?;
     }
     Ok(())

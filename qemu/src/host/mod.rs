@@ -3,6 +3,7 @@
 pub mod file;
 pub mod input;
 pub mod interrupt;
+pub mod os;
 pub mod output;
 pub mod progress;
 pub mod temporary;

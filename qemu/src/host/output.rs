@@ -1,19 +1,17 @@
 //! Outputs: files that appear whole or not at all, and devices and pipes that are written in place.
 
-use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, IsTerminal, Write};
+use std::fs::{self, File, Metadata};
+use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
 use std::mem;
-use std::os::fd::AsFd;
-use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, PermissionsExt, fchown};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use rustix::fs::{Access, access};
 use tempfile::{NamedTempFile, TempPath};
 
+use super::file::same_name;
 use super::terminal::{self, shown};
-use super::{input, interrupt};
+use super::{input, interrupt, os};
 
 /// A name that ends in one of these promises a format.
 const KNOWN_EXTENSIONS: &str = "AAC AIF AIFC AIFF AU BMP FLAC GIF JPEG JPG M4A MP2 MP3 MP4 OGA OGG \
@@ -111,9 +109,10 @@ impl Output {
     pub fn open(&self) -> Result<Writer<'_>> {
         let path = self.path.clone();
         let opened = match &self.place {
-            Place::Stdout => stdout().map(|file| (file, None)),
+            Place::Stdout => os::stdout().map(|file| (file, None)),
             // A named pipe does not open until it has a reader.
-            Place::Device => interrupt::during(|| File::create(path))?.map(|file| (file, None)),
+            Place::Device => interrupt::during(|| File::options().write(true).open(path))?
+                .map(|file| (file, None)),
             Place::File(real) => draft(real).map(|(file, draft)| (file, Some(draft))),
         };
         let (file, draft) = opened.context(self.failure())?;
@@ -127,69 +126,41 @@ impl Output {
 
 impl Place {
     fn of(path: &Path) -> Result<Self> {
-        let old = fs::metadata(path).ok();
-        if path == "-" || old.as_ref().is_some_and(is_stdout) {
+        if path == "-" || os::is_stdout(path) {
             ensure!(!io::stdout().is_terminal(), "it is a terminal; send it to a file or a pipe");
             // The shell may have sent it to a file, as with `>>`.
-            if let Ok(real) = fs::canonicalize("/dev/stdout")
-                && real.is_file()
-            {
-                refuse_input(&real)?;
-            }
+            refuse_input(|read| read.is_file() && os::is_stdout(read))?;
             return Ok(Self::Stdout);
         }
-        let is_folder = old.as_ref().is_some_and(Metadata::is_dir);
-        if !is_folder && old.as_ref().is_some_and(|old| !old.is_file()) {
+        if os::is_device(path) {
             return Ok(Self::Device);
         }
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let name =
-            path.file_name().filter(|_| !is_folder && !path.to_string_lossy().ends_with('/'));
+        let old = fs::metadata(path).ok();
+        let path = path.canonicalize().or_else(|_| path::absolute(path))?;
+        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(path::is_separator);
+        let name = path.file_name().filter(|_| !is_folder);
         let name = name.context("that is a folder's name; give a file's")?;
         let folder = path.parent().unwrap_or(&path).canonicalize()?;
         let real = folder.join(name);
-        refuse_input(&real)?;
-        // A rename ignores the old file's mode, and `access` lets root write anything.
-        let is_locked = |old: Metadata| {
-            old.permissions().readonly() || access(&real, Access::WRITE_OK).is_err()
-        };
+        refuse_input(|read| same_name(&read.to_string_lossy(), &real.to_string_lossy()))?;
+        // A rename ignores the old file's mode, and root may write anything.
+        let is_locked =
+            |old: Metadata| old.permissions().readonly() || os::check_writable(&real).is_err();
         ensure!(!old.is_some_and(is_locked), "it is read-only; choose another name, or remove it");
-        access(&folder, Access::WRITE_OK)?;
+        os::check_writable(&folder)?;
         Ok(Self::File(real))
     }
 }
 
-fn refuse_input(real: &Path) -> Result<()> {
-    ensure!(!input::was_read(real), "it is one of the inputs; choose another name");
+fn refuse_input(is_it: impl Fn(&Path) -> bool) -> Result<()> {
+    ensure!(!input::any_read(is_it), "it is one of the inputs; choose another name");
     Ok(())
 }
 
-/// Standard output, without the buffer that `io::stdout` keeps for lines of text.
-fn stdout() -> io::Result<File> {
-    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
-}
-
-/// Whether this is standard output by another name, such as `/dev/stdout`. `/dev/null` never is.
-fn is_stdout(file: &Metadata) -> bool {
-    let own = stdout().and_then(|stdout| stdout.metadata());
-    own.is_ok_and(|own| (own.dev(), own.ino()) == (file.dev(), file.ino()))
-        && (io::stdout().is_terminal() || !file.file_type().is_char_device())
-}
-
-/// An empty file beside `real`, with the mode of any file that it is to replace.
+/// An empty file beside `real`, which is to take its place.
 fn draft(real: &Path) -> io::Result<(File, TempPath)> {
-    let old = fs::metadata(real).ok();
-    let mode = old.as_ref().map_or(Permissions::from_mode(0o666), Metadata::permissions);
-    let mut builder = tempfile::Builder::new();
-    let draft =
-        builder.prefix(".sb16-").permissions(mode).tempfile_in(real.parent().unwrap_or(real));
-    let (file, path) = draft.map(NamedTempFile::into_parts)?;
-    if let Some(old) = old {
-        let _only_root_may = fchown(&file, Some(old.uid()), Some(old.gid()));
-        // Restores the bits that the umask cleared. A file system with no modes may refuse.
-        let _ = file.set_permissions(old.permissions());
-    }
-    Ok((file, path))
+    let (folder, old) = (real.parent().unwrap_or(real), fs::metadata(real).ok());
+    os::draft(tempfile::Builder::new().prefix(".sb16-"), folder, old).map(NamedTempFile::into_parts)
 }
 
 /// An output that is being written. If it is dropped, no file appears.
@@ -210,7 +181,9 @@ impl Writer<'_> {
     /// Replaces the first bytes of a file.
     pub fn rewrite_start(&mut self, bytes: &[u8]) -> Result<()> {
         self.flush()?;
-        self.file.write_all_at(bytes, 0).context(self.output.failure())
+        let written = self.file.rewind().and_then(|()| self.file.write_all(bytes));
+        written.and_then(|()| self.file.seek(SeekFrom::End(0))).context(self.output.failure())?;
+        Ok(())
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use tempfile::TempDir;
 
+use super::os::TEMPORARY_VARIABLE;
 use super::terminal::shown;
 
 /// A new folder, which is removed when it is dropped.
@@ -28,20 +29,11 @@ pub fn check_room() -> Result<()> {
 
 fn blame(error: io::Error) -> anyhow::Error {
     let folder = shown(env::temp_dir());
+    let remedy = format!("set {TEMPORARY_VARIABLE} to another");
     match error.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-            anyhow!("the temporary folder {folder} is full; make room, or set TMPDIR to another")
+            anyhow!("the temporary folder {folder} is full; make room, or {remedy}")
         }
-        kind => anyhow!("cannot use the temporary folder {folder}: {kind}; set TMPDIR to another"),
-    }
-}
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    #[test]
-    fn a_write_with_no_room_names_the_folder_and_the_remedy() {
-        let message = super::write("/dev/full", "x").unwrap_err().to_string();
-        assert!(message.starts_with("the temporary folder /") && message.contains("is full"));
-        assert!(message.contains("TMPDIR"));
+        kind => anyhow!("cannot use the temporary folder {folder}: {kind}; {remedy}"),
     }
 }

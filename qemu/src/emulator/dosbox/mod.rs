@@ -20,7 +20,7 @@ use super::guest::Allowance;
 use super::process::{Process, Program};
 use super::{Card, Cpu, DEFAULT_TIMEOUT, Guest, Model, START_LIMIT};
 use crate::audio::Audio;
-use crate::host::temporary;
+use crate::host::{os, temporary};
 use crate::kernel::log::Log;
 
 /// A host that cannot keep up only takes longer.
@@ -105,6 +105,8 @@ impl<'a> Dosbox<'a> {
 
     /// Starts DOSBox, its recorder and the floppy.
     pub fn boot(self) -> Result<RunningDosbox> {
+        // Only a signal makes it finish its recording.
+        os::require_unix("recording from DOSBox")?;
         self.check()?;
         let folder = temporary::folder()?;
         temporary::write(folder.path().join("disk.img"), self.disk)?;
