@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
 use crate::bench;
-use crate::host::{interrupt, terminal};
+use crate::host::{interrupt, os, terminal};
 
 /// The exit status for a command line that makes no sense.
 const MISUSE_STATUS: u8 = 2;
@@ -76,8 +76,8 @@ enum Command {
 
 /// Runs the command that the program was given.
 pub fn main() -> ExitCode {
-    let done = match Cli::try_parse() {
-        Ok(cli) => execute(cli.command),
+    let done = match Cli::try_parse_from(os::arguments()) {
+        Ok(cli) => os::with_full_stack(|| execute(cli.command)),
         // It may quote an argument.
         Err(misuse) if misuse.use_stderr() => {
             terminal::note(misuse.to_string().trim_end());
