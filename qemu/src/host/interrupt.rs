@@ -16,10 +16,7 @@ static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From now on, the signals that end a program make [`check`] fail instead.
 pub fn catch() -> Result<()> {
-    for signal in os::END_SIGNALS {
-        signal_hook::flag::register(signal, INTERRUPTED.clone())?;
-    }
-    Ok(())
+    os::catch_signals(INTERRUPTED.clone())
 }
 
 /// Fails once the program has been asked to end. Every long loop calls it.

@@ -11,7 +11,7 @@ use unix as system;
 use windows as system;
 
 // The program.
-pub use system::{END_SIGNALS, arguments, require_unix, with_full_stack};
+pub use system::{arguments, catch_signals, require_unix, with_full_stack};
 // Files.
 pub use system::{
     TEMPORARY_VARIABLE, check_writable, draft, is_device, is_hidden, is_stdout, stdout,

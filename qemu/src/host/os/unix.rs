@@ -1,13 +1,15 @@
 //! Linux and macOS.
 
 use std::env;
-use std::ffi::{OsString, c_int};
+use std::ffi::OsString;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use rustix::fs::{Access, access};
@@ -17,9 +19,6 @@ use tempfile::{Builder, NamedTempFile};
 use walkdir::DirEntry;
 
 const IS_MACOS: bool = cfg!(target_os = "macos");
-
-/// The signals that ask a program to end.
-pub const END_SIGNALS: [c_int; 3] = [SIGHUP, SIGINT, SIGTERM];
 
 /// The variable that chooses the temporary folder.
 pub const TEMPORARY_VARIABLE: &str = "TMPDIR";
@@ -33,6 +32,14 @@ pub const QEMU_AUDIO: &str = if IS_MACOS { "coreaudio" } else { "sdl" };
 /// The command line, with wildcards expanded.
 pub fn arguments() -> impl Iterator<Item = OsString> {
     env::args_os()
+}
+
+/// From now on, the signals that end a program only set `flag`.
+pub fn catch_signals(flag: Arc<AtomicBool>) -> Result<()> {
+    for signal in [SIGHUP, SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, flag.clone())?;
+    }
+    Ok(())
 }
 
 /// Calls `work` with 8 MB of stack, as the main thread has here.

@@ -1,21 +1,19 @@
 //! Windows.
 
-use std::ffi::{OsString, c_int};
+use std::ffi::OsString;
 use std::fs::{File, Metadata};
 use std::os::windows::fs::MetadataExt;
 use std::os::windows::io::AsHandle;
 use std::path::{self, Component, Path, Prefix};
 use std::process::{Child, Command};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, io, panic, thread};
 
 use anyhow::{Result, bail};
 use same_file::Handle;
-use signal_hook::consts::{SIGBREAK, SIGINT};
 use tempfile::{Builder, NamedTempFile};
 use walkdir::DirEntry;
-
-/// Ctrl-C and Ctrl-Break.
-pub const END_SIGNALS: [c_int; 2] = [SIGINT, SIGBREAK];
 
 pub const TEMPORARY_VARIABLE: &str = "TMP";
 pub const QEMU_DISPLAY: &str = "sdl";
@@ -24,6 +22,11 @@ pub const QEMU_AUDIO: &str = "dsound";
 /// Neither cmd nor PowerShell expands wildcards.
 pub fn arguments() -> impl Iterator<Item = OsString> {
     wild::args_os()
+}
+
+/// Ctrl-C and Ctrl-Break.
+pub fn catch_signals(flag: Arc<AtomicBool>) -> Result<()> {
+    Ok(ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?)
 }
 
 /// The main thread has only 1 or 2 MB, as the linker chooses.
