@@ -26,12 +26,7 @@ pub fn playable(bytes: Vec<u8>) -> Result<Sound<'static>> {
     }
     budget.spend(&sounds.len().to_string(), &bytes)?;
     let bytes = &*bytes.leak();
-    let file = SoundFile::parse(bytes)?;
-    let memory = |samples| vec![0; samples].leak();
-    let as_module = file.module().map(|module| Sound::from_module(Box::leak(module.into())));
-    let decode = || file.decode(memory(file.decoded_samples()));
-    let sound = as_module.or(file.in_place()).map_or_else(decode, Ok)?;
-    let sound = file.unroll(sound, memory(file.unrolled_samples()))?;
+    let sound = SoundFile::parse(bytes)?.leak()?;
     sounds.push((bytes, sound));
     Ok(sound)
 }
