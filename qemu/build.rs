@@ -1,5 +1,5 @@
-//! Builds the kernel and `SB16.EXE`, checks that a 386 can run them, and packs them. Then builds
-//! the page's module.
+//! Builds the kernel and `SB16.EXE`, checks that a 386 can run them, and packs them. Builds the
+//! page's module too.
 
 #[path = "build/compile.rs"]
 mod compile;
@@ -18,7 +18,7 @@ mod stack;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
 use linked::Linked;
@@ -42,7 +42,13 @@ fn build() -> Result<()> {
 
     // Tests, clippy and rustdoc each get an `OUT_DIR`, and so would each build the same kernel.
     let kernel_dir = env::var_os("SB16_KERNEL_DIR").map_or(out.join("target"), PathBuf::from);
-    let [kernel, stub, program] = compile::programs(workspace, &kernel_dir)?;
+    compile::require_rust_src()?;
+    // Each keeps only one processor busy for most of its time. Cargo locks a folder, so they have two.
+    let (programs, module) = thread::scope(|scope| {
+        let module = scope.spawn(|| compile::module(workspace, &kernel_dir.join("page")));
+        (compile::programs(workspace, &kernel_dir), module.join().expect("it does not panic"))
+    });
+    let [kernel, stub, program] = programs?;
     for (bytes, has_own_stack) in [(&kernel, true), (&stub, false), (&program, true)] {
         let elf = object::File::parse(&**bytes)?;
         scan::check(&elf)?;
@@ -59,7 +65,7 @@ fn build() -> Result<()> {
         ("sb16.sys", image.system_file),
         ("kernel.elf", kernel),
         ("sb16.exe", exe),
-        ("page.wasm", compile::module(workspace, &kernel_dir)?),
+        ("page.wasm", module?),
         // For the tests that make it crash.
         ("stub.elf", stub),
         ("program.elf", program),

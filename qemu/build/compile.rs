@@ -40,7 +40,6 @@ const MODULE_FLAGS: [&str; 3] = ["-Cdebuginfo=0", "-Cstrip=symbols", "-Zfmt-debu
 
 /// Builds under `target_dir`, and returns the ELF files of the kernel, the DOS stub and the DOS program.
 pub fn programs(workspace: &Path, target_dir: &Path) -> Result<[Vec<u8>; 3]> {
-    require_rust_src()?;
     let arguments = [
         "--package=sb16-boot",
         "--package=sb16-dos",
@@ -94,7 +93,7 @@ fn build(workspace: &Path, target_dir: &Path, arguments: &[&str], flags: &[&str]
     Ok(())
 }
 
-fn require_rust_src() -> Result<()> {
+pub fn require_rust_src() -> Result<()> {
     let rustc = env::var_os("RUSTC").context("RUSTC is not set")?;
     let output = Command::new(rustc).arg("--print=sysroot").stderr(Stdio::inherit()).output()?;
     let sysroot = String::from_utf8(output.stdout)?;
