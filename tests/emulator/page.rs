@@ -197,10 +197,12 @@ fn faults_follow_the_files_and_changes_are_not_lost_to_a_drop() {
 }
 
 #[test]
-fn the_screen_keeps_its_size_in_any_window_and_a_hidden_tab_saves_up_no_drawing() {
+fn the_screen_is_large_in_any_window_and_clean_and_a_hidden_tab_saves_up_no_drawing() {
     let desk = desk_with_page();
     let mut browser = Browser::new(&desk);
     browser.start("DEMO.html");
+    browser.drive("4", "DEMO.SCN");
+    browser.drive("Escape", "Card doctor");
     browser.click("#edit");
     browser.wait_for("#line-numbers", "1");
     let sizes = [
@@ -216,6 +218,14 @@ fn the_screen_keeps_its_size_in_any_window_and_a_hidden_tab_saves_up_no_drawing(
         let canvas = "document.querySelector('canvas').clientWidth";
         browser.wait_until(&format!("{canvas} > innerWidth / 2 && {canvas} <= innerWidth"));
     }
+    // Cells that have been drawn over are as those that are drawn anew.
+    let picture = "new Promise(done => requestAnimationFrame(() => done(document.querySelector('canvas').toDataURL())))";
+    let menu = browser.evaluate(picture);
+    browser.drive("4", "DEMO.SCN");
+    assert_ne!(browser.evaluate(picture), menu);
+    browser.drive("Escape", "Card doctor");
+    assert!(browser.evaluate(picture) == menu);
+
     // As in a hidden tab, no frame ever comes.
     browser.evaluate(
         "window.asked = 0; window.pending = new Set(); cancelAnimationFrame = id => pending.delete(id);

@@ -1,4 +1,4 @@
-// The 80x25 screen, drawn afresh at the size of the window in the device's own pixels.
+// The 80x25 screen, drawn at the size of the window in the device's own pixels.
 
 import { element } from "#dom.js";
 import { drawGlyph } from "#glyphs.js";
@@ -25,9 +25,13 @@ const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 let colours = new Uint8Array();
 /** @type {string[]} */
 let rows = [];
+/** @type {string[]} What the canvas has in each cell. Few change from one picture to the next. */
+let drawn = [];
 let frameRequest = 0;
 
 new ResizeObserver(draw).observe(monitor);
+// A phone may take a canvas's memory back while the page is hidden.
+canvas.addEventListener("contextrestored", () => (drawn = []));
 
 /** @param {Uint8Array} picture The colours, and then the text. */
 export function show(picture) {
@@ -59,7 +63,10 @@ function draw() {
   const { clientWidth, clientHeight } = monitor;
   const width = Math.floor(Math.min(clientWidth, clientHeight * WIDEST) * devicePixelRatio);
   const height = Math.floor(Math.min(clientHeight, clientWidth / NARROWEST) * devicePixelRatio);
-  Object.assign(canvas, { width, height });
+  if (canvas.width !== width || canvas.height !== height) {
+    Object.assign(canvas, { width, height });
+    drawn = [];
+  }
   canvas.style.width = `${width / devicePixelRatio}px`;
   canvas.style.height = `${height / devicePixelRatio}px`;
 
@@ -71,12 +78,22 @@ function draw() {
   rows.forEach((text, row) => {
     const [y, bottom] = [row, row + 1].map((edge) => Math.round(edge * cellHeight));
     [...text].forEach((glyph, column) => {
+      const index = row * COLUMNS + column;
+      const colour = colours[index];
+      if (drawn[index] === glyph + colour) return;
+      drawn[index] = glyph + colour;
+
       const [x, right] = [column, column + 1].map((edge) => Math.round(edge * cellWidth));
-      const colour = colours[row * COLUMNS + column];
       const [paper, ink] = [PALETTE[colour >> 4], PALETTE[colour & 0xf]];
+      // What reached into another cell would be left there.
+      pen.save();
+      pen.beginPath();
+      pen.rect(x, y, right - x, bottom - y);
+      pen.clip();
       pen.fillStyle = paper;
-      pen.fillRect(x, y, right - x, bottom - y);
+      pen.fill();
       drawGlyph(pen, glyph, { x, y, width: right - x, height: bottom - y }, ink, paper, stroke);
+      pen.restore();
     });
   });
 }
