@@ -34,8 +34,9 @@ fn build() -> Result<()> {
     let package = env::var_os("CARGO_MANIFEST_DIR").context("CARGO_MANIFEST_DIR is not set")?;
     let workspace = Path::new(&package).parent().context("no workspace")?;
     let out = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
+    // Relative, or a target directory that has moved would watch its old checkout.
     for input in ["Cargo.toml", "Cargo.lock", "src", "boot", "dos", "web/Cargo.toml", "web/src"] {
-        println!("cargo::rerun-if-changed={}", workspace.join(input).display());
+        println!("cargo::rerun-if-changed=../{input}");
     }
 
     plugin::build(&out)?;
