@@ -120,7 +120,7 @@ fn the_menu_is_silent_and_a_scene_from_files_returns_to_it() {
     desk.write("Mine/First try.scn", "at 0 play noise.wav pan=1");
     let mut pc = menu(&desk, "Mine", FAST);
     drive(&mut pc, "1", "DEMO.SCN: no such file");
-    drive(&mut pc, "spc 3", "Copy a WAV or VOC file");
+    drive(&mut pc, "spc 3", "Copy a sound or a module");
     drive(&mut pc, "spc 4 ret", "First try.scn");
     drive(&mut pc, "ret", "Card doctor");
 

@@ -57,5 +57,5 @@ fn a_bad_sound_is_named_and_the_next_one_plays() {
     let mut rig = lab();
     rig.press(&[Up, Left]).shows(&["Cannot play the sound", "BAD.WAV: "]);
     assert_eq!(delay(rig.type_in(" ").press(&[Left]).shows(&["◄ A long name.wav"])), 200);
-    Rig::new(&[]).type_in("3").shows(&["Copy a WAV or VOC file"]);
+    Rig::new(&[]).type_in("3").shows(&["Copy a sound or a module"]);
 }

@@ -113,7 +113,7 @@ impl Lab {
         if path.is_empty() {
             return Err(context.fail(
                 "Nothing to play",
-                &"Copy a WAV or VOC file to the folder of SB16.SYS or SB16.EXE.",
+                &"Copy a sound or a module to the folder of SB16.SYS or SB16.EXE.",
             ));
         }
         let output = Output::Exactly(self.format);
