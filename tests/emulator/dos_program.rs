@@ -63,6 +63,18 @@ fn assert_ends_with_render(desk: &Desk, recording: &Audio) {
     assert_close(&take_like(&mut reversed(recording), &render), &render, 0);
 }
 
+/// EMM386 leaves the least memory, and the band must still find some once the sounds are loaded.
+#[test]
+fn the_tour_has_its_whole_band_in_4_mb() {
+    let desk = Desk::new();
+    desk.run("sb16 dos -o C");
+    desk.write("C/CUT.SCN", [&desk.read("C/DEMO.SCN")[..], b"at 5 end\n"].concat());
+    desk.run("sb16 render C/CUT.SCN -o HOST.WAV");
+    let recording = dos::run(&desk, Manager::Emm386, "", &["SB16 CUT.SCN > SAID"]);
+    assert_ends_with_render(&desk, &recording);
+    assert_eq!(read_text(&desk, "SAID"), "");
+}
+
 #[test]
 fn a_scene_equals_its_render_twice_in_a_row() {
     let desk = desk();

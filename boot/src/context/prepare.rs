@@ -4,6 +4,7 @@ use core::cell::RefCell;
 use core::fmt::Display;
 
 use sb16::engine::{Engine, Play, Playable, Quality, Resample, Time};
+use sb16::music::Tracker;
 use sb16::scene::Scene;
 use sb16::sound::SoundError;
 use sb16::{Format, LineError};
@@ -164,7 +165,7 @@ impl Context<'_> {
         self.warning.clear();
         let Self { sequencer, engine, disk, hardware, loading, warning, .. } = self;
         let (folder, _) = split_path(name);
-        let mut number = 0_u32;
+        let (mut number, mut has_module) = (0_u32, false);
         // The sequencer calls back for two reasons, but never for both at once.
         let shared = RefCell::new((&mut *loading, &mut **hardware));
         let report = |what: &dyn Display, done, total| {
@@ -194,6 +195,7 @@ impl Context<'_> {
                 Err(LoadError::Disk(disk::Error::NotFound)) => load(file),
                 loaded => loaded,
             }?;
+            has_module |= info.module_channels != 0;
             if let Some(text) = info.warning {
                 *warning = warn(shared.borrow_mut().1, file, text);
             }
@@ -209,14 +211,19 @@ impl Context<'_> {
             loaded.as_ref().map_err(LineError::sound_error),
             Err(Some(LoadError::Memory(_)))
         );
+        let lacks_trackers =
+            has_module && loaded.is_ok() && engine.free_bytes() < tracker_bytes(&scene);
         // A loop that plays forward, or fewer sounds at once, is better than a scene that does not play.
-        match (unrolling, size) {
-            (Unrolling::CausedShortage, _) => {
-                self.load_scene(name, scene, format, size, Unrolling::Off)
-            }
-            (_, EngineSize::Full) if is_short_of_memory => self.load_compact(name, scene, format),
-            _ => loaded.map_err(|error| self.bad_scene(name, &error)),
+        if unrolling == Unrolling::CausedShortage || lacks_trackers && unrolling != Unrolling::Off {
+            return self.load_scene(name, scene, format, size, Unrolling::Off);
         }
+        if size == EngineSize::Full && (is_short_of_memory || lacks_trackers) {
+            return self.load_compact(name, scene, format);
+        }
+        if lacks_trackers {
+            self.warning = warn(self.hardware, name, "memory is short, so a module may not play");
+        }
+        loaded.map_err(|error| self.bad_scene(name, &error))
     }
 
     fn load_compact(
@@ -322,6 +329,12 @@ impl Context<'_> {
     fn bad_scene(&mut self, name: &str, cause: &dyn Display) -> Failed {
         self.fail("Cannot play the scene", &format_args!("{name}: {cause}"))
     }
+}
+
+/// The most that a scene with modules can need as it plays. Each voice of one takes two trackers.
+fn tracker_bytes(scene: &Scene) -> usize {
+    const SCENE_VOICES: usize = 32;
+    scene.sounds().take(SCENE_VOICES).count() * 2 * size_of::<Tracker>()
 }
 
 /// For the disk's own screens.

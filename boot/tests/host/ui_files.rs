@@ -30,6 +30,27 @@ fn a_sound_that_fills_the_memory_plays_again_and_again() {
 }
 
 #[test]
+fn a_sound_that_fills_the_memory_leaves_no_module_out() {
+    // So many starts ask for the full engine, which leaves only the spare bytes.
+    let fillers = "at 0 play FILLER.WAV gain=0\n".repeat(20);
+    let band = (1..=4).map(|channel| format!("at 0 play SONG.MOD channels={channel}\n"));
+    let scene = format!("{fillers}{}at 0.2 end", String::from_iter(band));
+    let heard = |filler: &[u8]| {
+        let files =
+            [("AUTORUN.SCN", scene.as_bytes()), ("FILLER.WAV", filler), ("SONG.MOD", &module())];
+        Rig::new(&files).run_ms(500).sound().map(|side| side[..8000].to_vec())
+    };
+    let with_room = heard(&wav(&[1], 2));
+    assert!(with_room.iter().flatten().any(|&sample| sample != 0));
+
+    // The first can do without being decoded on loading, and the second cannot.
+    let samples = SPARE_BYTES / 2 - 2000;
+    let [low, high] = (samples as u16).to_le_bytes();
+    assert!(heard(&wav(&ramp(samples), 3)) == with_room);
+    assert!(heard(&voc(&[(1, &[KHZ_8, 0, 1]), (3, &[low, high, KHZ_8])])) == with_room);
+}
+
+#[test]
 fn a_scene_in_a_folder_finds_sounds_beside_it_and_then_in_the_root() {
     let mut rig = browsing(&[
         ("A.WAV", &wav(&[1], 2)),
