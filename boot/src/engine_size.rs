@@ -4,11 +4,14 @@ use sb16::Format;
 use sb16::engine::{Engine, EngineError, Mixer, Settings};
 use sb16::scene::{PSDMAX, SETTINGS, Scene};
 
+/// The sounds that either engine mixes at once.
+pub(crate) const VOICES: usize = 32;
+
 /// The sounds that can have a position, a send or a delay at once on the compact engine.
 pub const COMPACT_LINES: usize = 20;
 
 /// Leaves the memory of twelve delay lines for decoded sounds.
-pub const COMPACT: Settings<PSDMAX, 32, COMPACT_LINES> = SETTINGS.spatial_voices();
+pub const COMPACT: Settings<PSDMAX, VOICES, COMPACT_LINES> = SETTINGS.spatial_voices();
 
 /// Which engine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ use sb16::{Format, LineError};
 use super::loading::Loading;
 use super::{Context, Failed, Path, Warning, split_path};
 use crate::disk::{self, Streaming};
-use crate::engine_size::{COMPACT_LINES, EngineSize};
+use crate::engine_size::{COMPACT_LINES, EngineSize, VOICES};
 use crate::hardware::{Hardware, LogLine};
 use crate::profile::Profile;
 use crate::sounds::{self, LoadError, Loaded, Unrolling};
@@ -331,10 +331,9 @@ impl Context<'_> {
     }
 }
 
-/// The most that a scene with modules can need as it plays. Each voice of one takes two trackers.
+/// Room for every voice that the scene can use to play a module, which takes two trackers.
 fn tracker_bytes(scene: &Scene) -> usize {
-    const SCENE_VOICES: usize = 32;
-    scene.sounds().take(SCENE_VOICES).count() * 2 * size_of::<Tracker>()
+    scene.sounds().take(VOICES).count() * 2 * size_of::<Tracker>()
 }
 
 /// For the disk's own screens.

@@ -10,9 +10,9 @@ use sb16::{Bits, Channels, Format};
 use super::{Key, Keys, Next, Page, Screen, clipped, cycle};
 use crate::context::{Context, Failed, Output, Path};
 use crate::disk::{Kind, Listed};
+use crate::engine_size::VOICES;
 
 const FIRST_SOUND: &str = "PLUCK.WAV";
-const MOST_VOICES: usize = 32;
 const LONGEST_DELAY: u16 = PSDMAX as u16 - 1;
 /// The delays that the arrows step through, in frames.
 const DELAYS: [u16; 25] = [
@@ -76,7 +76,7 @@ pub struct Lab {
     delay_frames: u16,
     is_bypassed: bool,
     voice_count: usize,
-    voices: heapless::Vec<VoiceId, MOST_VOICES>,
+    voices: heapless::Vec<VoiceId, VOICES>,
     /// What the card is asked for.
     format: Format,
 }
@@ -168,7 +168,7 @@ impl Lab {
                 let below = DELAYS.iter().rfind(|&&delay| delay < now);
                 self.set_delay(*if is_up { above } else { below }.unwrap_or(&now));
             }
-            Knob::Voices if is_up => self.voice_count = MOST_VOICES.min(self.voice_count + 1),
+            Knob::Voices if is_up => self.voice_count = VOICES.min(self.voice_count + 1),
             Knob::Voices => self.voice_count = 1.max(self.voice_count - 1),
             Knob::Rate => {
                 let index = RATES_HZ.iter().position(|&hz| hz >= format.rate_hz).unwrap_or(0);
